@@ -1,0 +1,58 @@
+"""Schedules that a user's own function defines."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from lrparity_reference.function import Function
+from lrparity_reference.precision import Arithmetic
+from lrparity_reference.schedule import Rate, Schedule, Time, real
+
+_STEPS_SHOWN = 12
+
+
+@dataclass(frozen=True)
+class Formula(Schedule):
+    """f(t) = start function(t). The function's value in Python is taken as exact.
+
+    >>> Formula(0.5, Function("lambda t: 1 / (1 + t)")).rates([0, 1])
+    [0.5, 0.25]
+    """
+
+    start: float
+    function: Function
+
+    def at(self, t: Time, blur: float, arithmetic: Arithmetic) -> Rate:
+        value = self.start * real(self.function(t if isinstance(t, int) else float(t)))
+        # A traced function has its constants rounded, and may raise them to the power t.
+        return Rate(value, abs(float(value)) * (arithmetic.unit + blur))
+
+    @property
+    def length(self) -> Time:
+        return _STEPS_SHOWN
+
+
+@dataclass(frozen=True)
+class Multiplicative(Schedule):
+    """f(t) = start function(1) function(2) ... function(t).
+
+    >>> Multiplicative(1.0, Function("lambda t: 1 / (1 + t)")).rates([0, 1, 3])
+    [1.0, 0.5, 0.041666666666666664]
+    """
+
+    start: float
+    function: Function
+    # The latest step and its product, so that ascending steps cost one pass.
+    _latest: list[Any] = field(default_factory=list, init=False, repr=False, compare=False)
+
+    def at(self, t: Time, blur: float, arithmetic: Arithmetic) -> Rate:
+        step = int(t)
+        resumable = self._latest and self._latest[0] <= step
+        done, value = self._latest if resumable else (0, real(self.start))
+        for index in range(done + 1, step + 1):
+            value *= self.function(index)
+        self._latest[:] = step, value
+        return Rate(value, abs(float(value)) * arithmetic.unit * max(1, step))
+
+    @property
+    def length(self) -> Time:
+        return _STEPS_SHOWN

@@ -1,0 +1,126 @@
+"""Evaluates arithmetic that users wrote in Python, without executing it."""
+
+import ast
+import math
+import operator
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+from lrparity_reference.schedule import ScheduleError
+
+_Evaluator: TypeAlias = Callable[[Any], Any]
+_MOST_BITS = 4096
+
+
+def _power(base: Any, exponent: Any) -> Any:
+    if isinstance(base, int) and isinstance(exponent, int):
+        if abs(base) > 1 and exponent * base.bit_length() > _MOST_BITS:
+            raise OverflowError("the number is too large")
+        return base**exponent
+    return math.pow(base, exponent)
+
+
+_OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.FloorDiv: operator.floordiv,
+    ast.Mod: operator.mod,
+    ast.Pow: _power,
+    ast.UAdd: operator.pos,
+    ast.USub: operator.neg,
+    ast.Not: operator.not_,
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
+}
+_MATH = ("ceil", "cos", "exp", "floor", "log", "log10", "log2", "pow", "sin", "sqrt", "tanh")
+_FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "abs": abs,
+    "float": float,
+    "int": int,
+    "max": max,
+    "min": min,
+    "pow": _power,
+    **{f"math.{name}": getattr(math, name) for name in _MATH},
+    "round": lambda value, digits=None: round(value if digits is None else float(value), digits),
+}
+_CONSTANTS = {f"math.{name}": getattr(math, name) for name in ("e", "inf", "nan", "pi")}
+
+
+@dataclass(frozen=True)
+class Function:
+    """An arithmetic lambda of one argument. It gives what Python would.
+
+    >>> Function("lambda t: 0.5 ** (t // 2) if t else math.pi")(5)
+    0.25
+    """
+
+    source: str
+    _evaluate: _Evaluator = field(init=False, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        node = ast.parse(self.source, mode="eval").body
+        if not isinstance(node, ast.Lambda) or not ast.unparse(node.args).isidentifier():
+            raise ScheduleError(f"a lambda takes one plain argument: {self.source}")
+        object.__setattr__(self, "source", ast.unparse(node))
+        object.__setattr__(self, "_evaluate", _compile(node.body, ast.unparse(node.args)))
+
+    def __call__(self, x: float) -> float:
+        try:
+            return float(self._evaluate(x))
+        except (ArithmeticError, TypeError, ValueError) as error:
+            raise ScheduleError(f"{self.source} fails at {x}: {error}") from None
+
+
+def evaluate(node: ast.expr) -> float:
+    """The value of an arithmetic expression. Integers stay integers."""
+    evaluator = _compile(node, variable=None)
+    try:
+        value: float = evaluator(None)
+        float(value)  # Refuses integers that no float can hold.
+    except (ArithmeticError, TypeError, ValueError) as error:
+        raise ScheduleError(f"cannot work out {ast.unparse(node)}: {error}") from None
+    return value
+
+
+def _compile(node: ast.expr, variable: str | None) -> _Evaluator:
+    def apply(function: Callable[..., Any], *operands: ast.expr) -> _Evaluator:
+        parts = [_compile(operand, variable) for operand in operands]
+        return lambda x: function(*[part(x) for part in parts])
+
+    match node:
+        case ast.Constant(int() | float() as number):
+            return lambda x: number
+        case ast.Name(name) if name == variable:
+            return lambda x: x
+        case ast.Attribute() if ast.unparse(node) in _CONSTANTS:
+            constant = _CONSTANTS[ast.unparse(node)]
+            return lambda x: constant
+        case ast.Call(ast.Name("float"), [ast.Constant("inf" | "-inf" | "nan" as word)], []):
+            return lambda x: float(word)
+        case ast.Call(function, arguments, []) if ast.unparse(function) in _FUNCTIONS:
+            return apply(_FUNCTIONS[ast.unparse(function)], *arguments)
+        case ast.UnaryOp(op, operand) if type(op) in _OPERATORS:
+            return apply(_OPERATORS[type(op)], operand)
+        case ast.BinOp(left, op, right) if type(op) in _OPERATORS:
+            return apply(_OPERATORS[type(op)], left, right)
+        case ast.Compare(left, ops, others) if all(type(op) in _OPERATORS for op in ops):
+            pairs = zip(ops, [left, *others], others, strict=False)
+            links = [apply(_OPERATORS[type(op)], a, b) for op, a, b in pairs]
+            return lambda x: all(link(x) for link in links)
+        case ast.BoolOp(connective, [head, *tail]):
+            first = _compile(head, variable)
+            rest = _compile(ast.BoolOp(connective, tail) if tail[1:] else tail[0], variable)
+            if isinstance(connective, ast.And):
+                return lambda x: first(x) and rest(x)
+            return lambda x: first(x) or rest(x)
+        case ast.IfExp(test, body, orelse):
+            condition, then, otherwise = (_compile(part, variable) for part in (test, body, orelse))
+            return lambda x: then(x) if condition(x) else otherwise(x)
+    raise ScheduleError(f"{ast.unparse(node)} is not a number or plain arithmetic")
