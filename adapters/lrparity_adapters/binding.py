@@ -1,0 +1,102 @@
+"""Ties one framework API to its meaning."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from lrparity_adapters.call import OPTIMIZER, Call, literal
+from lrparity_adapters.meaning import Invalid, Meaning
+from lrparity_adapters.roles import Checked, Role, marks
+from lrparity_reference import Precision, Schedule
+
+REQUIRED = inspect.Parameter.empty
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    default: Any
+    roles: tuple[Role, ...]
+    checked: Checked
+
+    def role(self, value: Any) -> Role | None:
+        return next((role for role in self.roles if role.fits(value)), None)
+
+    def vet(self, value: Any) -> Role:
+        """The role that the value plays, if it is possible at all."""
+        role = self.role(value)
+        if role is None:
+            wanted = " or ".join(role.name for role in self.roles)
+            raise Invalid(f"{self.name}={literal(value)} is not {wanted}", self.checked.type)
+        if defect := role.defect(value):
+            raise Invalid(f"{self.name}={literal(value)} {defect}", self.checked.value)
+        return role
+
+
+@dataclass(frozen=True, eq=False)
+class Binding:
+    """One API. The signature of `means` is the API's own, with its documented defaults.
+
+    Two arguments are special. `optimizer` receives an `Optimizer`, and a keyword-only `metrics`
+    receives the stream of metrics, which the real API does not take at construction.
+    """
+
+    api: str
+    means: Callable[..., Schedule | Meaning]
+    docs: str
+    schedule: str
+    """The row of the matrix that its cases belong to, unless they name another."""
+    features: frozenset[str] = frozenset()
+    """The scenarios that it offers beyond `step` and `reject`, and perhaps "late group"."""
+    when: Mapping[str, Any] = field(default_factory=dict)
+    """For an API that is many in one: the argument values that this binding covers."""
+    modes: tuple[str, ...] | None = None
+    """The modes that it can run in, if not all."""
+    working: Precision | Mapping[str, Precision] | None = None
+    """Its working precision, in all modes or by mode, where it is not the mode's own."""
+    recursive: bool = False
+    """Whether it computes each rate from the one before."""
+
+    @cached_property
+    def _signature(self) -> Mapping[str, inspect.Parameter]:
+        return inspect.signature(self.means, eval_str=True).parameters
+
+    @cached_property
+    def parameters(self) -> dict[str, Parameter]:
+        """The API's arguments in order, the optimizer included."""
+        parameters = {}
+        for name, declared in self._signature.items():
+            if name != "metrics" and declared.kind is not declared.VAR_KEYWORD:
+                found = list(marks(declared.annotation))
+                roles = tuple(mark for mark in found if isinstance(mark, Role))
+                checked = next((m for m in found if isinstance(m, Checked)), Checked(None, None))
+                parameters[name] = Parameter(name, declared.default, roles, checked)
+        return parameters
+
+    @property
+    def takes_metrics(self) -> bool:
+        return "metrics" in self._signature
+
+    @property
+    def takes_any_argument(self) -> bool:
+        return any(declared.kind is declared.VAR_KEYWORD for declared in self._signature.values())
+
+    def call(self, arguments: Mapping[str, Any]) -> Call:
+        """A call with exactly these arguments, in the API's order."""
+        given = {**self.when, **arguments, "optimizer": OPTIMIZER}
+        known = {name: given[name] for name in self.parameters if name in given}
+        return Call(self.api, known | {k: v for k, v in arguments.items() if k not in known})
+
+    def __call__(self, /, **arguments: Any) -> Call:
+        """A call as a person would write it, leaving out what equals the default."""
+        defaults = {name: parameter.default for name, parameter in self.parameters.items()}
+        return self.call({k: v for k, v in arguments.items() if defaults.get(k, REQUIRED) != v})
+
+    def values(self, call: Call) -> dict[str, Any]:
+        """The call's arguments with the defaults filled in, less the optimizer."""
+        defaults = {
+            p.name: p.default for p in self.parameters.values() if p.default is not REQUIRED
+        }
+        return {k: v for k, v in {**defaults, **call.arguments}.items() if k != "optimizer"}

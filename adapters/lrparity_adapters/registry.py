@@ -1,0 +1,27 @@
+"""Finds the adapters: each folder here with an `adapter.py` is one."""
+
+import difflib
+from collections.abc import Iterable
+from importlib import import_module
+from pathlib import Path
+
+from lrparity_adapters.adapter import Adapter
+from lrparity_adapters.call import InputError
+
+NAMES = sorted(path.parent.name for path in Path(__file__).parent.glob("*/adapter.py"))
+
+
+def load(name: str) -> Adapter:
+    folder = name.strip().lower()
+    if folder not in NAMES:
+        hint = suggestion(folder, NAMES) or f"; there are {', '.join(NAMES)}"
+        raise InputError(f"no framework is called {name!r}{hint}")
+    adapter: Adapter = import_module(f"lrparity_adapters.{folder}.adapter").ADAPTER
+    return adapter
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """The end of a message about a misspelt word."""
+    by_lower = {each.lower(): each for each in known}
+    close = difflib.get_close_matches(word.lower(), by_lower, n=1)
+    return f"; did you mean {by_lower[close[0]]}?" if close else ""

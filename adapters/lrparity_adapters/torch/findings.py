@@ -1,0 +1,5 @@
+"""PyTorch's known faults."""
+
+from lrparity_adapters.finding import Finding
+
+FINDINGS: tuple[Finding, ...] = ()

@@ -1,0 +1,61 @@
+"""Loads a driver, then answers jobs until the harness goes away."""
+
+from __future__ import annotations
+
+import json
+import os
+import platform
+import queue
+import runpy
+import signal
+import threading
+import time
+from importlib import metadata
+from typing import IO
+
+from lrparity_adapters.worker.messages import Hello, Job
+from lrparity_adapters.worker.scenarios import answer
+from lrparity_adapters.worker.training import Driver
+
+
+def serve(driver_file: str, requests: IO[str], replies: IO[str]) -> None:
+    began = time.perf_counter()
+    batches: queue.SimpleQueue[str] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(requests, batches), daemon=True).start()
+
+    def reply(message: object) -> None:
+        replies.write(json.dumps(message, default=vars) + "\n")
+        replies.flush()
+
+    driver: Driver = runpy.run_path(driver_file, run_name="lrparity_driver")["DRIVER"]()
+    reply(_hello(driver, began))
+    while True:
+        jobs = [Job(**fields) for fields in json.loads(batches.get())]
+        began = time.perf_counter()
+        driver.prepare(jobs)
+        for job in jobs:
+            result = answer(driver, job)
+            result.seconds = time.perf_counter() - began
+            reply(result)
+            began = time.perf_counter()
+
+
+def _listen(requests: IO[str], batches: queue.SimpleQueue[str]) -> None:
+    for line in requests:
+        batches.put(line)
+    # The harness is gone, so take along whatever the framework started.
+    os.killpg(0, signal.SIGKILL)
+
+
+def _hello(driver: Driver, began: float) -> Hello:
+    gpu = driver.gpu()
+    packages = {str(each.metadata["Name"]): str(each.version) for each in metadata.distributions()}
+    return Hello(
+        version=driver.version(),
+        python=platform.python_version(),
+        platform=f"{platform.system()} {platform.machine()}",
+        packages=dict(sorted(packages.items())),
+        devices={"cpu": platform.machine(), **({"gpu": gpu} if gpu else {})},
+        exported=sorted(driver.exported()),
+        seconds=time.perf_counter() - began,
+    )

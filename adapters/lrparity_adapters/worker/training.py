@@ -1,0 +1,136 @@
+"""What a driver provides. Its `driver.py` defines a subclass of `Driver` and names it `DRIVER`."""
+
+from __future__ import annotations
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from functools import lru_cache
+from types import CodeType
+from typing import Any
+
+from lrparity_adapters.worker.messages import Job
+
+
+class Unsupported(Exception):
+    """The installed release has no such API, mode or feature."""
+
+
+class Unavailable(Exception):
+    """This machine cannot run the mode. The message gives the cause and the cure."""
+
+
+class Training(ABC):
+    """A real optimizer under a real scheduler, with one probe parameter in each group.
+
+    The parameter is zeroed and its gradient is 1, so that plain SGD moves it by minus the rate.
+    So does Adam, with both betas at 0.5 and a negligible epsilon. The methods after `proof` are
+    needed only for the features that the bindings claim.
+    """
+
+    @abstractmethod
+    def update(self, metric: float | None) -> Sequence[float]:
+        """Apply one update, and return the rate that reached each group."""
+
+    @abstractmethod
+    def advance(self, metric: float | None) -> None:
+        """Move the scheduler on after an update, unless the update does that."""
+
+    @abstractmethod
+    def proof(self) -> tuple[str, bool]:
+        """The place where the parameters live, and whether the updates really ran as a graph."""
+
+    def skip(self, metric: float | None) -> None:
+        """An update whose rate is not wanted. It may be left out if no schedule can tell."""
+        self.update(metric)
+
+    def train(self, job: Job, steps: range, probes: Sequence[int]) -> Iterator[Sequence[float]]:
+        """Yield the rates at the probes. Go on to `steps.stop`, unless the job ends there."""
+        wanted = set(probes)
+        for step in steps:
+            metric = job.metric(step)
+            if step in wanted:
+                yield self.update(metric)
+            else:
+                self.skip(metric)
+            if step + 1 < job.stop:
+                self.advance(metric)
+
+    def save(self) -> Any:
+        """The state, written and read back with the framework's own serialiser."""
+        raise Unsupported("state cannot be saved")
+
+    def load(self, state: Any) -> None:
+        """Load a state into these fresh objects, in the documented order."""
+        raise Unsupported("state cannot be loaded")
+
+    def jump(self, step: int) -> None:
+        """Make `step` the next update."""
+        raise Unsupported("a step cannot be set")
+
+    def read(self) -> dict[str, Any]:
+        """What each public getter returns for the next update: the very object, not a copy."""
+        raise Unsupported("there are no getters")
+
+    def number(self, reading: Any) -> float:
+        """The first group's rate in a value from `read`."""
+        return float(reading[0] if isinstance(reading, (list, tuple)) else reading)
+
+    def restart(self) -> None:
+        """Start over with a second scheduler on the same optimizer."""
+        raise Unsupported("a scheduler cannot be replaced")
+
+    def add_group(self, lr: float) -> None:
+        raise Unsupported("a parameter group cannot be added")
+
+
+class Driver(ABC):
+    namespace: dict[str, Any]
+    """The modules that calls and contracts name."""
+
+    @abstractmethod
+    def version(self) -> str:
+        """The version of the distribution under test, as it was imported."""
+
+    @abstractmethod
+    def gpu(self) -> str | None:
+        """The name of the GPU that the framework can use here, if any."""
+
+    @abstractmethod
+    def exported(self) -> list[str]:
+        """The public scheduler APIs of the installed release, found by looking at it.
+
+        An API that is many in one is listed once for each, as `api[value]`.
+        """
+
+    @abstractmethod
+    def start(self, job: Job, rates: Sequence[float | None]) -> Training:
+        """Build an optimizer with a group per rate, and the call on it. A refusal shows here.
+
+        A group whose rate is None has none of its own, and shares the optimizer's: `job.rates[0]`.
+        """
+
+    def rebuild(self, job: Job, state: Any, step: int) -> Training:
+        """Restore the optimizer, then build the scheduler so that `step` is the next update."""
+        raise Unsupported("a scheduler cannot be built at a later step")
+
+    def prepare(self, jobs: Sequence[Job]) -> None:  # noqa: B027
+        """Look ahead at jobs of one mode and place, perhaps to run them in one graph."""
+
+    def within(self, job: Job) -> AbstractContextManager[Any]:
+        """The framework's global settings for the job's mode and place."""
+        return nullcontext()
+
+    def build(self, job: Job, optimizer: Any = None, **more: Any) -> Any:
+        """Evaluate the job's call, with more arguments for its outermost API."""
+        source = job.call
+        if more:
+            source = source[:-1] + ("**more)" if source.endswith("()") else ", **more)")
+        names = {**self.namespace, "math": math, "optimizer": optimizer, "more": more}
+        return eval(_compiled(source), names)
+
+
+@lru_cache(maxsize=256)
+def _compiled(source: str) -> CodeType:
+    return compile(source, "<call>", "eval")

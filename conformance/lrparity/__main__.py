@@ -1,0 +1,3 @@
+from lrparity._cli import main
+
+main(prog_name="lrparity")

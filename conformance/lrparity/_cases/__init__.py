@@ -1,0 +1,1 @@
+"""Where cases come from: the catalogue, files, findings, and construction."""

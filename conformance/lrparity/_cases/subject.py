@@ -1,0 +1,97 @@
+"""A case, together with all that follows from its meaning."""
+
+from functools import cached_property
+
+from lrparity._cases.metrics import STALLING
+from lrparity_adapters.adapter import Adapter
+from lrparity_adapters.call import InputError
+from lrparity_adapters.case import SCENARIOS, Case
+from lrparity_adapters.meaning import Invalid, Meaning, Optimizer
+from lrparity_reference import Schedule, Unspecified, horizon, probes, scaled
+
+MOST_STEPS = 10_000_000
+SECOND_GROUP = 0.25
+"""The second parameter group's rate, as a share of the first's."""
+_LONGEST_UNSPECIFIED_RUN = 200
+
+
+def step_range(text: str) -> range:
+    """Reads "A:B", half-open, or "B" for "0:B"."""
+    first, _, last = text.rpartition(":")
+    try:
+        steps = range(int(first.strip() or 0), int(last))
+    except ValueError:
+        raise InputError(f"steps are written A:B, as in 0:100, not {text!r}") from None
+    if not 0 <= steps.start < steps.stop <= MOST_STEPS:
+        raise InputError(f"steps A:B need 0 <= A < B <= {MOST_STEPS:,}, not {text!r}")
+    return steps
+
+
+class Subject:
+    def __init__(self, adapter: Adapter, case: Case) -> None:
+        self.adapter, self.case = adapter, case
+        self.takes_optimizer = adapter.bindings.take_optimizer(case.call)
+        follows_metrics = adapter.bindings.take_metrics(case.call)
+        self.metrics = (case.metrics or STALLING) if follows_metrics else ()
+        self._readings: dict[tuple[float, int], tuple[Schedule, ...]] = {}
+        # A call with one value per parameter group makes sense only where there are two.
+        self._groups = 2 if case.scenarios == ("groups",) else 1
+        self.meaning = self._meaning(case.lr, 0)
+
+    def _meaning(self, lr: float, group: int) -> Meaning | Invalid:
+        optimizer = Optimizer(lr, group, max(self._groups, group + 1))
+        try:
+            return self.adapter.bindings.meaning(self.case.call, optimizer, self.metrics)
+        except Invalid as invalid:
+            return invalid.with_traceback(None)
+
+    @property
+    def schedule(self) -> Schedule:
+        return Unspecified() if isinstance(self.meaning, Invalid) else self.meaning.schedule
+
+    @property
+    def undefined(self) -> str:
+        """Why the call has no schedule, if it has none."""
+        return str(self.meaning) if isinstance(self.meaning, Invalid) else self.meaning.undefined
+
+    def readings(self, lr: float, group: int) -> tuple[Schedule, ...]:
+        """The schedules that one parameter group may follow, the intended one first."""
+        if (lr, group) not in self._readings:
+            meaning = self._meaning(lr, group) if group and self.takes_optimizer else self.meaning
+            if isinstance(meaning, Invalid):
+                meaning = Meaning(Unspecified())
+            # Where the call holds the rate, a group's own can only be a multiple of it.
+            factor = 1 if self.takes_optimizer or lr == self.case.lr else SECOND_GROUP
+            schedules = (meaning.schedule, *meaning.alternatives)
+            self._readings[lr, group] = tuple(scaled(each, factor) for each in schedules)
+        return self._readings[lr, group]
+
+    @cached_property
+    def steps(self) -> range:
+        steps = self.case.steps or range(min(self._horizon(), MOST_STEPS))
+        ends = None if isinstance(self.meaning, Invalid) else self.meaning.ends
+        limits = [limit for limit in (ends, len(self.metrics)) if limit]
+        return range(steps.start, min([steps.stop, *limits]))
+
+    def _horizon(self) -> int:
+        if not self.undefined:
+            return max(map(horizon, self.readings(self.case.lr, 0)))
+        values = (value for call in self.case.call.walk() for value in call.arguments.values())
+        lengths = [value for value in values if type(value) is int and value > 0]
+        return min(horizon(self.schedule) + sum(lengths), _LONGEST_UNSPECIFIED_RUN)
+
+    def probes(self, steps: range) -> list[int]:
+        return list(probes(self.schedule, steps))
+
+    @cached_property
+    def features(self) -> frozenset[str]:
+        if isinstance(self.meaning, Invalid):
+            return frozenset({"reject"})
+        late = {"late group"} if self._groups > 1 else set()
+        return (self.adapter.features_of(self.case.call) | {"step"}) - self.meaning.without - late
+
+    @cached_property
+    def scenarios(self) -> list[str]:
+        """The scenarios that it runs. An invalid call runs `reject`, whatever it asked for."""
+        wanted = self.case.scenarios if "step" in self.features else None
+        return [name for name in wanted or SCENARIOS if name in self.features]

@@ -1,0 +1,70 @@
+"""What the commands that take a CALL have in common."""
+
+import math
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+from lrparity._cases.subject import Subject, step_range
+from lrparity_adapters.call import InputError
+from lrparity_adapters.case import Case
+from lrparity_adapters.parsing import parse
+
+_Command = TypeVar("_Command", bound=Callable[..., Any])
+
+
+def _rate(context: click.Context, option: click.Parameter, lr: float) -> float:
+    if not 0 <= lr < math.inf:
+        raise InputError(f"--lr must be a finite rate that is not negative, not {lr}")
+    return lr
+
+
+def _steps(context: click.Context, option: click.Parameter, text: str | None) -> range | None:
+    return None if text is None else step_range(text)
+
+
+def _metrics(
+    context: click.Context, option: click.Parameter, text: str | None
+) -> tuple[float, ...] | None:
+    try:
+        return tuple(map(float, text.strip("[]() ").replace(",", " ").split())) if text else None
+    except ValueError:
+        raise InputError(f"--metrics takes numbers, as in 3,2.5,nan; not {text!r}") from None
+
+
+def call_options(command: _Command) -> _Command:
+    """Adds `lr`, `steps` and `metrics`."""
+    options = (
+        click.option(
+            "--lr", default=1.0, callback=_rate, help="The optimizer's rate. [default: 1]"
+        ),
+        click.option(
+            "--steps",
+            metavar="A:B",
+            callback=_steps,
+            help="From step A up to, but not including, B. [default: to just past the end]",
+        ),
+        click.option(
+            "--metrics",
+            metavar="X,Y,...",
+            callback=_metrics,
+            help="For a plateau scheduler: the metric after each update.",
+        ),
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def scheduled(
+    text: str, lr: float, steps: range | None, metrics: tuple[float, ...] | None
+) -> Subject:
+    """A call that has a schedule. Raises `InputError` for any other."""
+    adapter, call = parse(text)
+    subject = Subject(adapter, Case("call", call, lr, steps, metrics, origin="user"))
+    if subject.undefined:
+        raise InputError(f"{call.name} has no schedule here: {subject.undefined}")
+    if not subject.steps:
+        raise InputError(f"{call.name} has no rates from step {subject.steps.start} on")
+    return subject

@@ -1,0 +1,104 @@
+import re
+from pathlib import Path
+
+import click
+
+from lrparity._cases.files import read_cases
+from lrparity._cli import Trouble, terminal
+from lrparity._engine.plan import plan
+from lrparity_adapters import registry
+from lrparity_adapters.adapter import Adapter
+from lrparity_adapters.call import InputError
+from lrparity_adapters.case import SCENARIOS, Case
+from lrparity_reports import storage, summary
+from lrparity_reports.runfile import Selection, Shard
+
+
+def _shard(context: click.Context, option: click.Parameter, text: str | None) -> Shard | None:
+    if text is None:
+        return None
+    match = re.fullmatch(r"\s*(\d{1,6})\s*/\s*(\d{1,6})\s*", text)
+    if not match or not 1 <= int(match[1]) <= int(match[2]):
+        raise InputError(f"--shard takes I/N with I from 1 to N, as in 2/4; not {text!r}")
+    return Shard(int(match[1]), int(match[2]))
+
+
+@click.command()
+@click.option("-f", "--framework", required=True, metavar="NAME", help=", ".join(registry.NAMES))
+@click.option("--python", metavar="PATH", help="Use this interpreter as it is.")
+@click.option(
+    "--install",
+    metavar="REQ...",
+    multiple=True,
+    help="Test these requirements, wheels or source folders in place of the pins.",
+)
+@click.argument("more_installs", nargs=-1, metavar="")
+@click.option("--full", is_flag=True, help="Add the sweeps and long runs.")
+@click.option("--record", is_flag=True, help="Exit 0 once a complete run is written.")
+@click.option("--mode", "modes", multiple=True, help="A mode's name, dynamic or static.")
+@click.option("--place", "places", multiple=True, help="cpu or gpu.")
+@click.option("--scenario", "scenarios", multiple=True, help=", ".join(SCENARIOS))
+@click.option("-k", "keyword", default="", metavar="TEXT", help="Keep the ids that contain it.")
+@click.option(
+    "--cases",
+    "files",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    help="Run the cases in this TOML file, not the suite's own.",
+)
+@click.option("--shard", metavar="I/N", callback=_shard, help="Run one of N parts.")
+@click.option(
+    "--out",
+    default="build/runs",
+    show_default=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The folder for the run file.",
+)
+def run(
+    framework: str,
+    python: str | None,
+    install: tuple[str, ...],
+    more_installs: tuple[str, ...],
+    full: bool,
+    record: bool,
+    modes: tuple[str, ...],
+    places: tuple[str, ...],
+    scenarios: tuple[str, ...],
+    keyword: str,
+    files: tuple[Path, ...],
+    shard: Shard | None,
+    out: Path,
+) -> None:
+    """Check a framework's schedulers against the oracles, and write a run file.
+
+    Known findings are listed and do not fail the run. Any other divergence exits 1.
+    """
+    if more_installs and not install:
+        raise InputError(f"unexpected argument {more_installs[0]!r}; requirements follow --install")
+    adapter = registry.load(framework)
+    names = sorted(file.name for file in files)
+    selection = Selection(full, list(modes), list(places), list(scenarios), keyword, names)
+    planned = plan(adapter, selection, _cases(adapter, files) if files else None)
+    gpu = planned.selection.places != ["cpu"]
+    where = terminal.interpreter(adapter, python, (*install, *more_installs), gpu)
+    storage.prepare(out)
+    done = terminal.execute_visibly(planned.sharded(shard) if shard else planned, where)
+    path = storage.write(done, out)
+    click.echo(f"{summary.describe(done)}\n\nWrote {path}")
+    if not done.complete:
+        raise Trouble("interrupted; the run file is marked as partial")
+    if not record:
+        if reason := summary.untested(done):
+            raise Trouble(reason)
+        raise SystemExit(int(summary.blocks(done)))
+
+
+def _cases(adapter: Adapter, files: tuple[Path, ...]) -> list[Case]:
+    cases: dict[tuple[str, str], Case] = {}
+    for file in files:
+        for owner, case in read_cases(file, "user"):
+            if owner is adapter and cases.setdefault((case.call.api, case.name), case) != case:
+                raise InputError(f"{file}: another file has a different case named {case.name}")
+    if not cases:
+        raise InputError(f"{', '.join(map(str, files))}: no case is a call of {adapter.name}")
+    return list(cases.values())

@@ -1,0 +1,51 @@
+"""Runs a plan with its progress on standard error: a bar on a terminal, plain lines elsewhere."""
+
+import sys
+from collections.abc import Sequence
+from itertools import count
+
+import click
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+
+from lrparity._engine import environments
+from lrparity._engine.environments import Interpreter
+from lrparity._engine.execute import execute
+from lrparity._engine.plan import Plan
+from lrparity_adapters.adapter import Adapter
+from lrparity_adapters.call import InputError
+from lrparity_reports.runfile import Result, Run
+
+_PLAIN_LINES = 5
+_WORTH_COUNTING = 200
+
+
+def say(text: str) -> None:
+    click.echo(text, err=True)
+
+
+def interpreter(
+    adapter: Adapter, python: str | None, install: Sequence[str] = (), gpu: bool = True
+) -> Interpreter:
+    if python and install:
+        raise InputError("--python uses an interpreter as it is, so it cannot go with --install")
+    if python:
+        return environments.users_own(adapter, python)
+    return environments.built(adapter, say, install, gpu)
+
+
+def execute_visibly(plan: Plan, where: Interpreter) -> Run:
+    name, total = plan.adapter.name, len(plan.items)
+    if sys.stderr.isatty():
+        columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+        with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+            task = bar.add_task(name, total=total)
+            return execute(plan, where, lambda _: bar.advance(task))
+    counter = count(1)
+
+    def note(result: Result) -> None:
+        done = next(counter)
+        if total > _WORTH_COUNTING and done * _PLAIN_LINES % total < _PLAIN_LINES:
+            say(f"{name}: {done:,} of {total:,}")
+
+    return execute(plan, where, note)

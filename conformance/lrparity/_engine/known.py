@@ -1,0 +1,77 @@
+"""Tells which known finding, if any, explains a divergence."""
+
+import math
+from collections.abc import Iterator
+from types import SimpleNamespace
+
+from packaging.specifiers import SpecifierSet
+from packaging.version import InvalidVersion, Version
+
+from lrparity._engine.item import Item
+from lrparity_adapters.adapter import Adapter
+from lrparity_adapters.call import Call
+from lrparity_adapters.case import Contract
+from lrparity_adapters.finding import Divergence, Finding, Witness
+from lrparity_reports.runfile import Evidence, Number
+
+
+def findings_at(adapter: Adapter, version: str) -> list[Finding]:
+    """The findings that this release is known to have. A nightly counts as its release."""
+    try:
+        release = Version(Version(version).base_version)
+    except InvalidVersion:
+        return list(adapter.findings)
+    return [each for each in adapter.findings if release in SpecifierSet(each.versions)]
+
+
+def explains(finding: Finding, item: Item, fault: Evidence) -> bool:
+    return (
+        fault.symptom in finding.symptoms
+        and item.scenario in (finding.scenarios or [item.scenario])
+        and item.mode.name in (finding.modes or [item.mode.name])
+        and any(map(finding.when, _divergences(finding, item, fault)))
+    )
+
+
+def bears_out(witness: Witness, fault: Evidence) -> bool:
+    """Whether the fault is the very one that the witness recorded."""
+    if fault.step != witness.step:
+        return False
+    if isinstance(witness.observed, str):
+        return fault.symptom == witness.observed
+    observed = _float(fault.observed)
+    return observed is not None and math.isclose(observed, witness.observed, rel_tol=1e-3)
+
+
+def _float(value: Number | None) -> float | None:
+    return None if value is None else float(value)
+
+
+def _divergences(finding: Finding, item: Item, fault: Evidence) -> Iterator[Divergence]:
+    """The fault, as seen from each call to one of the finding's APIs."""
+    if isinstance(case := item.case, Contract):
+        root, lr, metrics = Call(case.api, {}), 0.0, tuple[float, ...]()
+    else:
+        root, lr, metrics = case.call, case.lr, item.subject.metrics
+    for call in root.walk():
+        if call.name in finding.apis:
+            values = (
+                {} if isinstance(case, Contract) else item.adapter.bindings.of(call).values(call)
+            )
+            yield Divergence(
+                args=SimpleNamespace(**values),
+                call=call,
+                root=root,
+                case=case.name,
+                lr=lr,
+                metrics=metrics,
+                scenario=item.scenario,
+                mode=item.mode.name,
+                trace=fault.trace,
+                group=fault.group,
+                at=fault.at,
+                step=fault.step,
+                observed=_float(fault.observed),
+                expected=_float(fault.expected),
+                message=fault.diagnosis,
+            )

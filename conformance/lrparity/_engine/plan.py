@@ -1,0 +1,147 @@
+"""Chooses what to run. Planning needs no framework."""
+
+import hashlib
+import zlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+import msgspec
+
+from lrparity._cases import collection
+from lrparity._cases.files import choose
+from lrparity._cases.subject import Subject
+from lrparity._engine.item import Item
+from lrparity_adapters.adapter import Adapter, Mode
+from lrparity_adapters.call import InputError
+from lrparity_adapters.case import SCENARIOS, Case, Contract
+from lrparity_reports.runfile import Selection, Shard
+
+PLACES = ("cpu", "gpu")
+_KINDS = ("dynamic", "static")
+_CHOSEN = ("catalogue", "example", "witness", "user")
+
+
+@dataclass(frozen=True)
+class Plan:
+    adapter: Adapter
+    selection: Selection
+    items: list[Item]
+    digest: str
+    shard: Shard | None = None
+
+    def sharded(self, shard: Shard) -> "Plan":
+        """One part of the plan. All the items of a case stay together."""
+        mine = [
+            item
+            for item in self.items
+            if _hash(f"{item.api}/{item.case.name}") % shard.count == shard.index - 1
+        ]
+        return replace(self, items=mine, shard=shard)
+
+
+def plan(adapter: Adapter, selection: Selection, cases: Iterable[Case] | None = None) -> Plan:
+    """The selected items of the suite's own cases or, if given, of the user's `cases`."""
+    selection = _spelt_out(adapter, selection)
+    if cases is None:
+        items = list(_own_items(adapter, selection.full))
+    else:
+        items = [item for case in cases for item in _user_items(Subject(adapter, case), selection)]
+    chosen = [item for item in items if _selected(item, selection)]
+    if not chosen:
+        raise InputError(f"nothing in {adapter.name} matches the selection, so nothing would run")
+    return plan_of(adapter, selection, chosen)
+
+
+def plan_of(adapter: Adapter, selection: Selection, items: list[Item]) -> Plan:
+    """Orders the items so that a driver meets those of one mode together."""
+    ordered = sorted(items, key=lambda item: (item.place, adapter.modes.index(item.mode)))
+    digest, contents = hashlib.sha256(), {each: _content(each) for each in {i.about for i in items}}
+    for item in ordered:
+        digest.update(f"{item.id} {contents[item.about]}\n".encode())
+    return Plan(adapter, selection, ordered, digest.hexdigest()[:16])
+
+
+def _content(about: Subject | Contract) -> str:
+    if isinstance(about, Contract):
+        return repr(about)
+    return f"{about.case.call} {about.case.lr} {about.steps} {about.metrics} {about.case.optimizer}"
+
+
+def _spelt_out(adapter: Adapter, selection: Selection) -> Selection:
+    modes = [*(mode.name for mode in adapter.modes), *_KINDS]
+    return msgspec.structs.replace(
+        selection,
+        modes=sorted({choose(name, modes, f"{adapter.name} mode") for name in selection.modes}),
+        places=sorted({choose(name, PLACES, "place") for name in selection.places}),
+        scenarios=sorted({choose(name, SCENARIOS, "scenario") for name in selection.scenarios}),
+    )
+
+
+def _selected(item: Item, selection: Selection) -> bool:
+    return (
+        (not selection.modes or not {item.mode.name, item.mode.kind}.isdisjoint(selection.modes))
+        and (not selection.places or item.place in selection.places)
+        and (not selection.scenarios or item.scenario in selection.scenarios)
+        and (not selection.keyword or selection.keyword in item.id)
+    )
+
+
+def _hash(text: str) -> int:
+    # CRC alone is linear, so that similar names would be picked together.
+    return zlib.crc32(str(zlib.crc32(text.encode())).encode())
+
+
+def _modes(subject: Subject, scenario: str) -> list[Mode]:
+    case = subject.case
+    modes = subject.adapter.modes_of(case.call)
+    return [m for m in modes if scenario in m.scenarios and m.name in (case.modes or [m.name])]
+
+
+def _own_items(adapter: Adapter, full: bool) -> Iterator[Item]:
+    met: set[tuple[object, str, str]] = set()
+    for subject in collection.subjects(adapter, full):
+        case, binding = subject.case, adapter.bindings.of(subject.case.call)
+        for scenario in subject.scenarios:
+            modes = _modes(subject, scenario)
+            for mode in modes[:1] if scenario == "reject" else modes:
+                # Every API meets every scenario in every mode, whatever the budget.
+                meeting = binding, scenario, mode.name
+                first = case.origin in ("catalogue", "example") and meeting not in met
+                met.add(meeting)
+                core = first or (scenario == "step" and case.origin in _CHOSEN)
+                if (
+                    core
+                    or (case.scenarios and case.origin in _CHOSEN)
+                    or _affordable(subject, scenario, mode, full)
+                ):
+                    yield Item(adapter, subject, scenario, mode, "cpu")
+                    if case.origin != "witness" and scenario != "reject" and core:
+                        yield Item(adapter, subject, scenario, mode, "gpu")
+    for contract in collection.contracts(adapter):
+        for mode in adapter.modes:
+            if mode.name in (contract.modes or [adapter.modes[0].name]):
+                yield Item(adapter, contract, "contract", mode, "cpu")
+
+
+def _affordable(subject: Subject, scenario: str, mode: Mode, full: bool) -> bool:
+    case = subject.case
+    if case.origin == "long" and scenario != "jump" and subject.steps.stop > mode.longest:
+        return False
+    if scenario == "reject" or (case.origin == "long" and scenario == "step"):
+        return True
+    budget = mode.full if case.origin in ("pair", "sweep", "long") else mode.quick
+    share = budget.step if scenario == "step" else budget.others
+    if full and budget is mode.quick:  # The full tier has room for more of the quick tier's kinds.
+        share = max(4 * share, mode.full.step if scenario == "step" else mode.full.others)
+    return _hash(f"{case.call.api}/{case.name}/{scenario}/{mode.name}") < share * 2**32
+
+
+def _user_items(subject: Subject, selection: Selection) -> Iterator[Item]:
+    for scenario in subject.scenarios:
+        modes = _modes(subject, scenario)
+        if not (selection.modes or subject.case.modes or scenario == "jump"):
+            # Unless asked for, leave out the modes in which a long run would take hours.
+            stop = min(subject.steps.stop, max((mode.longest for mode in modes), default=0))
+            modes = [mode for mode in modes if mode.longest >= stop]
+        for mode in modes:
+            yield from (Item(subject.adapter, subject, scenario, mode, place) for place in PLACES)

@@ -1,0 +1,1 @@
+"""Decides whether rates follow a schedule, and says how they differ if not."""

@@ -1,0 +1,1 @@
+"""Run files, and all that is made from them. Internal."""

@@ -1,0 +1,203 @@
+"""The run file: one framework at one version, with all that the gate and the site need."""
+
+import math
+from typing import Literal, TypeAlias, get_args
+
+import msgspec
+
+FORMAT = 1
+
+Verdict: TypeAlias = Literal[
+    "conforms", "dialect", "diverges", "crash", "inconclusive", "unsupported", "not_run"
+]
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+PASSING = ("conforms", "dialect")
+FAILING = ("diverges", "crash")
+
+Number: TypeAlias = float | Literal["NaN", "Infinity", "-Infinity"]
+"""Strict JSON has no NaN or infinity, so they are strings. `float()` reads all of them."""
+
+
+def number(value: float) -> Number:
+    if math.isnan(value):
+        return "NaN"
+    if math.isinf(value):
+        return "Infinity" if value > 0 else "-Infinity"
+    return float(value)
+
+
+class _Record(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+    pass
+
+
+class Curve(_Record, frozen=True):
+    steps: list[int]
+    rates: list[Number]
+    """NaN where the schedule is unspecified."""
+
+
+class Evidence(_Record, frozen=True):
+    """The first thing that went wrong in one trace."""
+
+    symptom: str
+    """shift, scale, boundary, value, negative, nan, infinite, refused, accepted, crash, hang,
+    or the name of an exception."""
+    diagnosis: str
+    trace: str = ""
+    """Which trace of the scenario, such as "after a resume"."""
+    group: int = 0
+    at: int | None = None
+    """The step of the resume, rebuild or jump."""
+    step: int | None = None
+    """The first bad step. None at construction, and for a crash."""
+    observed: Number | None = None
+    expected: Number | None = None
+    band: Number | None = None
+    """How far from `expected` a rate may be."""
+    steps: list[int] = []
+    """The probed steps around the bad one, with their rates in the next two fields."""
+    observed_rates: list[Number] = []
+    expected_rates: list[Number] = []
+
+
+class Result(_Record, frozen=True):
+    id: str
+    """api/case/scenario/mode/place"""
+    api: str
+    case: str
+    scenario: str
+    mode: str
+    kind: Literal["dynamic", "static"]
+    place: str
+    verdict: Verdict
+    detail: str
+    call: str
+    origin: str
+    """catalogue, example, witness, user, edge, invalid, metrics, composition, pair, sweep, long"""
+    schedule: str = ""
+    """The catalogue's name for its row of the matrix. Contracts have none."""
+    lr: float | None = None
+    """The optimizer's rate, if the call takes an optimizer."""
+    defect: str = ""
+    """In `reject`: how the call is invalid, in words that all frameworks share."""
+    dialects: list[str] = []
+    warnings: list[str] = []
+    evidence: Evidence | None = None
+    finding: str | None = None
+
+
+class Finding(_Record, frozen=True):
+    """One root cause."""
+
+    id: str
+    title: str
+    description: str
+    status: Literal["known", "new", "fixed", "stale"]
+    """known: described beforehand, and seen. new: seen, and not described. fixed: described, and
+    its witnesses pass. stale: as fixed, or with other values, but at the pinned version."""
+    apis: list[str]
+    script: str
+    """Needs only the framework, and exits 1 while the fault is there."""
+    results: list[str]
+    """The ids of its best examples. Every result that it explains names it in `finding`."""
+    docs: list[str] = []
+    versions: str = ""
+    upstream: str | None = None
+
+
+class Dialect(_Record, frozen=True):
+    name: str
+    description: str
+    basis: Literal["documented", "observed"]
+
+
+class Expression(_Record, frozen=True):
+    """A catalogue schedule as a call of this framework, and the rates that the call promises."""
+
+    call: str
+    lr: float | None
+    curve: Curve
+    docs: str
+
+
+class Schedule(_Record, frozen=True):
+    """A row of the matrix."""
+
+    name: str
+    title: str
+    formula: str
+    """LaTeX."""
+    description: str
+    source: str
+    curve: Curve
+    metrics: list[Number] = []
+    expression: Expression | None = None
+    """None if the framework cannot express it."""
+
+
+class Mode(_Record, frozen=True):
+    name: str
+    kind: Literal["dynamic", "static"]
+    description: str
+
+
+class Target(_Record, frozen=True):
+    framework: str
+    title: str
+    version: str
+    python: str
+    platform: str
+    packages: dict[str, str]
+    devices: dict[str, str]
+    imports: str
+    modes: list[Mode]
+    wheels: dict[str, str] = {}
+    """The SHA-256 of each wheel file that was installed, by its name."""
+
+
+class Selection(_Record, frozen=True):
+    full: bool = False
+    modes: list[str] = []
+    places: list[str] = []
+    scenarios: list[str] = []
+    keyword: str = ""
+    cases: list[str] = []
+    """The names of the user's case files, which replace the suite's own cases."""
+
+
+class Shard(_Record, frozen=True):
+    index: int
+    """From 1."""
+    count: int
+
+
+class Timing(_Record, frozen=True):
+    total_s: float
+    framework_s: float
+    """Seconds inside the workers, imports included."""
+
+
+class Run(_Record, frozen=True):
+    format: int
+    suite: str
+    """The version of lrparity."""
+    date: str
+    """When it started: ISO 8601, in UTC."""
+    target: Target
+    selection: Selection
+    digest: str
+    """Of the selected cases, before sharding."""
+    complete: bool
+    results: list[Result]
+    """In the order of their ids."""
+    findings: list[Finding]
+    dialects: list[Dialect]
+    catalogue: list[Schedule]
+    uncovered: list[str]
+    timing: Timing
+    shard: Shard | None = None
+
+
+def simplest_first(result: Result) -> tuple[bool, bool, int, str]:
+    """A sort key that puts the best example of a finding first."""
+    return result.origin != "witness", result.scenario != "step", len(result.call), result.id

@@ -1,0 +1,95 @@
+"""What a run comes to, for the terminal."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from lrparity_reports.runfile import VERDICTS, Finding, Result, Run
+from lrparity_reports.text import one_line, rate
+
+_STATUSES = {
+    "known": "Known findings",
+    "fixed": "Fixed in this release",
+    "stale": "Findings whose witnesses no longer fail as recorded",
+    "new": "NEW findings",
+}
+
+
+def blocks(run: Run) -> bool:
+    return any(finding.status in ("new", "stale") for finding in run.findings)
+
+
+def untested(run: Run) -> str | None:
+    """Why the run proves less than it should: something did not run on a device that is here."""
+    missed = [r for r in run.results if r.verdict == "not_run" and r.place in run.target.devices]
+    if missed:
+        return one_line(f"{len(missed)} could not run, such as {missed[0].id}: {missed[0].detail}")
+    tested = (
+        r.verdict != "not_run" and (r.verdict != "unsupported" or r.scenario == "reject")
+        for r in run.results
+    )
+    if run.results and not any(tested):
+        return one_line(f"nothing was tested: {run.results[0].detail}")
+    return None
+
+
+def describe(run: Run) -> str:
+    """The counts per verdict, then each finding with its best example."""
+    counts = Counter(result.verdict for result in run.results)
+    tally = ", ".join(f"{counts[verdict]:,} {verdict}" for verdict in VERDICTS if counts[verdict])
+    lines = [f"{_title(run)}: {len(run.results):,} results in {run.timing.total_s:.0f} s: {tally}"]
+    if run.uncovered:
+        lines.append(one_line(f"APIs without a case: {', '.join(run.uncovered)}"))
+    by_id = {result.id: result for result in run.results}
+    explained = Counter(result.finding for result in run.results)
+    for status, heading in _STATUSES.items():
+        if findings := [finding for finding in run.findings if finding.status == status]:
+            lines += ["", f"{heading} ({len(findings)})"]
+        for finding in findings:
+            lines.append(one_line(f"{finding.id}: {finding.title} [{explained[finding.id]}]"))
+            for id_ in finding.results[:1]:
+                lines += [f"    {line}" for line in example(by_id[id_])]
+    return "\n".join(lines)
+
+
+def itemize(run: Run) -> str:
+    """Each result of a small run."""
+    findings = {finding.id: finding for finding in run.findings}
+    lines = [f"{_title(run)}: {one_line(run.results[0].call)}"] if run.results else []
+    for result in run.results:
+        if result.place in run.target.devices:
+            where = f"{result.scenario}/{result.mode}/{result.place}"
+            detail = f": {result.detail}" if result.detail else ""
+            lines.append(one_line(f"{where} {result.verdict}{detail}"))
+            notes = [*_values(result), *_known(findings.get(result.finding or ""))]
+            lines += [f"    {note}" for note in notes]
+    return "\n".join(lines)
+
+
+def example(result: Result) -> list[str]:
+    """A failing result in a few lines: the call, the diagnosis and the values."""
+    optimizer = "" if result.lr is None else f" with lr={result.lr:g}"
+    where = f"{result.scenario}, {result.mode}, {result.place}"
+    return [
+        one_line(f"{result.call}{optimizer}"),
+        one_line(f"{where}: {result.detail}"),
+        *_values(result),
+    ]
+
+
+def _title(run: Run) -> str:
+    return one_line(f"{run.target.framework} {run.target.version}")
+
+
+def _values(result: Result) -> Iterator[str]:
+    fault = result.evidence
+    if fault and fault.step is not None:
+        observed = fault.symptom if fault.observed is None else rate(fault.observed)
+        expected = "a rate or a refusal" if fault.expected is None else rate(fault.expected)
+        if observed == expected:  # They differ only in later digits.
+            observed, expected = str(fault.observed), str(fault.expected)
+        yield one_line(f"first bad step {fault.step}: observed {observed}, expected {expected}")
+
+
+def _known(finding: Finding | None) -> Iterator[str]:
+    if finding and finding.status != "new":
+        yield one_line(f"known as {finding.id}: {finding.title}")
