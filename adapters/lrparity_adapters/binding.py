@@ -39,8 +39,8 @@ class Parameter:
 class Binding:
     """One API. The signature of `means` is the API's own, with its documented defaults.
 
-    Two arguments are special. `optimizer` receives an `Optimizer`, and a keyword-only `metrics`
-    receives the stream of metrics, which the real API does not take at construction.
+    Two arguments are special: `optimizer` receives an `Optimizer`, and `metrics` the stream of
+    metrics. They are keyword-only where the real API does not take them at construction.
     """
 
     api: str
@@ -68,7 +68,8 @@ class Binding:
         """The API's arguments in order, the optimizer included."""
         parameters = {}
         for name, declared in self._signature.items():
-            if name != "metrics" and declared.kind is not declared.VAR_KEYWORD:
+            implicit = name in ("optimizer", "metrics") and declared.kind is declared.KEYWORD_ONLY
+            if not implicit and declared.kind is not declared.VAR_KEYWORD:
                 found = list(marks(declared.annotation))
                 roles = tuple(mark for mark in found if isinstance(mark, Role))
                 checked = next((m for m in found if isinstance(m, Checked)), Checked(None, None))
@@ -78,6 +79,10 @@ class Binding:
     @property
     def takes_metrics(self) -> bool:
         return "metrics" in self._signature
+
+    @property
+    def takes_optimizer(self) -> bool:
+        return "optimizer" in self._signature
 
     @property
     def takes_any_argument(self) -> bool:

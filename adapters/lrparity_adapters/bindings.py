@@ -60,7 +60,7 @@ class Bindings:
         return any(self.of(part).takes_metrics for part in call.walk())
 
     def take_optimizer(self, call: Call) -> bool:
-        return any("optimizer" in part.arguments for part in call.walk())
+        return any(self.of(part).takes_optimizer for part in call.walk())
 
     def meaning(self, call: Call, optimizer: Optimizer, metrics: tuple[float, ...] = ()) -> Meaning:
         """What the call means for one parameter group. Raises `Invalid`."""
@@ -107,8 +107,8 @@ def _apply(
     arguments, odd = dict(call.arguments), False
     for name, parameter in binding.parameters.items():
         if name == "optimizer":
-            arguments[name] = optimizer
-        elif name in arguments:
+            continue
+        if name in arguments:
             value = arguments[name]
             role = parameter.vet(value)
             odd |= role.odd(value) and value != parameter.default
@@ -118,6 +118,8 @@ def _apply(
                 arguments[name] = [nested(child) for child in value]
         elif parameter.default is REQUIRED:
             raise Invalid(f"{call.name} needs the argument {name}")
+    if binding.takes_optimizer:
+        arguments["optimizer"] = optimizer
     if binding.takes_metrics:
         arguments["metrics"] = metrics
     try:

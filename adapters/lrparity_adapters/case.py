@@ -32,6 +32,8 @@ class Case:
     model: bool = False
     """Whether cases by construction are derived from it."""
     origin: Origin = "example"
+    history: tuple[str, ...] = ()
+    """For `resume`: one run of "step N", "save", "load" and "jump N", in place of every step."""
     defect: str = ""
     """For a call that was made invalid on purpose: how, in words that all frameworks share."""
 

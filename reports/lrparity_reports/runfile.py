@@ -84,6 +84,8 @@ class Result(_Record, frozen=True):
     warnings: list[str] = []
     evidence: Evidence | None = None
     finding: str | None = None
+    other_faults: list[Evidence] = []
+    """The other traces that went wrong, without diagnosis or surrounding rates."""
 
 
 class Finding(_Record, frozen=True):
@@ -198,6 +200,7 @@ class Run(_Record, frozen=True):
     shard: Shard | None = None
 
 
-def simplest_first(result: Result) -> tuple[bool, bool, int, str]:
+def simplest_first(result: Result) -> tuple[bool, bool, str, int, str]:
     """A sort key that puts the best example of a finding first."""
-    return result.origin != "witness", result.scenario != "step", len(result.call), result.id
+    ranks = result.origin != "witness", result.scenario != "step", result.kind
+    return *ranks, len(result.call), result.id

@@ -26,16 +26,19 @@ def read(path: Path) -> Run:
             raise ReportError(f"{path} is larger than {MOST_BYTES // 10**6} MB")
         text = path.read_text(encoding="utf-8-sig")
         if (found := msgspec.json.decode(text, type=_Header).format) != FORMAT:
-            raise ReportError(
-                f"{path} has format {found}, and this lrparity reads format {FORMAT}; upgrade it"
-            )
-        return msgspec.json.decode(text, type=Run)
+            cure = "upgrade lrparity" if found > FORMAT else "it is not a run file"
+            raise ReportError(f"{path} has format {found}, not {FORMAT}; {cure}")
+        run = msgspec.json.decode(text, type=Run)
     except OSError as error:
         raise ReportError(f"cannot read {path}: {error.strerror}") from None
     except msgspec.ValidationError as error:
         raise ReportError(f"{path} is not a run file: {error}") from None
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise ReportError(f"{path} is cut short, or is not JSON in UTF-8: {error}") from None
+    examples = {id_ for finding in run.findings for id_ in finding.results}
+    if missing := examples.difference(result.id for result in run.results):
+        raise ReportError(f"{path} is damaged: a finding names the missing result {min(missing)!r}")
+    return run
 
 
 def prepare(folder: Path) -> None:

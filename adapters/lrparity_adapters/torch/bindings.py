@@ -271,14 +271,14 @@ def _vet(schedulers: list[Nested]) -> None:
     require(not any(plateaus), "ReduceLROnPlateau cannot be nested")
 
 
-@api("SequentialLR", "sequence", features=_STATEFUL, recursive=False)
+@api("SequentialLR", "sequence", features={*_STATEFUL, "rebuild"}, recursive=False)
 def sequential_lr(
     optimizer: Optimizer, schedulers: Children, milestones: Milestones, last_epoch: int = -1
 ) -> Schedule:
     _vet(schedulers)
     require(len(milestones) == len(schedulers) - 1, "there must be one milestone per switch")
     if last_epoch != -1:
-        raise Undefined("the documentation does not say how last_epoch moves the inner schedulers")
+        raise Undefined("last_epoch is for an optimizer that was restored from a run")
     return Sequence(tuple(each.schedule for each in schedulers), tuple(milestones))
 
 

@@ -25,6 +25,7 @@ class Job:
     """For a metric-driven schedule: metric t follows update t."""
     points: list[tuple[int, int]] = field(default_factory=list)
     """Where to resume or jump, ascending, each with the step at which to stop after it."""
+    history: list[str] = field(default_factory=list)
     late_group: bool = False
     setup: str = ""
     requires: str = "True"

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import copy
 import inspect
 import time
 import warnings
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from lrparity_adapters.worker.messages import Answer, Job, Raised, Trace
@@ -70,6 +71,8 @@ class _Play:
     reject = step
 
     def resume(self) -> None:
+        if self.job.history:
+            self._replay()
         for at, stop, state in self._checkpoints():
             with self._tracing("after a resume", at):
                 self._train(self._loaded(state), at, stop)
@@ -127,7 +130,8 @@ class _Play:
         job = self.job
         with self._tracing("training"):
             training = self._start()
-            self._train(training, 0, job.stop // 2, [0])
+            half = job.stop // 2
+            self._train(training, 0, half, job.probes[: bisect_left(job.probes, half)])
         if not self.current[0].raised:
             with self._tracing("a second scheduler", 0):
                 training.restart()
@@ -146,6 +150,30 @@ class _Play:
         if not self.current[0].raised:
             with self._tracing("contract"):
                 exec(self.job.call, names)
+
+    def _replay(self) -> None:
+        """Play the job's history, with a new trace after each load and jump."""
+        with self._tracing("training"):
+            training = self._start()
+        position, saved = 0, (0, None)
+        for action in self.job.history:
+            if self.current[0].raised:
+                return
+            verb, _, number = action.partition(" ")
+            if verb in ("load", "jump"):
+                position = saved[0] if verb == "load" else int(number)
+                self._open("after a resume" if verb == "load" else "after a jump", position)
+            with self._catching():
+                if verb == "step":
+                    self._train(training, position, position + int(number))
+                    position += int(number)
+                elif verb == "save":
+                    saved = position, training.save()
+                elif verb == "load":
+                    # Loading one object twice is the business of `reuse`.
+                    training = self._loaded(copy.deepcopy(saved[1]))
+                else:
+                    training.jump(position)
 
     def _start(self) -> Training:
         return self.driver.start(self.job, self.job.rates[:1])
@@ -192,15 +220,21 @@ class _Play:
         if wanted:
             self.proofs.add(training.proof())
 
-    @contextmanager
     def _tracing(
         self, label: str, at: int | None = None, rates: Sequence[float] = ()
-    ) -> Iterator[None]:
-        """Record into new traces. An exception ends them, and the scenario goes on."""
+    ) -> AbstractContextManager[None]:
+        self._open(label, at, rates)
+        return self._catching()
+
+    def _open(self, label: str, at: int | None, rates: Sequence[float] = ()) -> None:
         groups = enumerate(rates or self.job.rates[:1])
         self.current = [Trace(label, lr, group, at) for group, lr in groups]
         self.traces += self.current
         self.position = at
+
+    @contextmanager
+    def _catching(self) -> Iterator[None]:
+        """An exception ends the current traces, and the scenario goes on."""
         try:
             yield
         except (Unsupported, Unavailable):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
@@ -123,14 +124,15 @@ class Driver(ABC):
         return nullcontext()
 
     def build(self, job: Job, optimizer: Any = None, **more: Any) -> Any:
-        """Evaluate the job's call, with more arguments for its outermost API."""
-        source = job.call
-        if more:
-            source = source[:-1] + ("**more)" if source.endswith("()") else ", **more)")
+        """Evaluate the job's call, with more, or other, arguments for its outermost API."""
         names = {**self.namespace, "math": math, "optimizer": optimizer, "more": more}
-        return eval(_compiled(source), names)
+        return eval(_compiled(job.call, tuple(more)), names)
 
 
 @lru_cache(maxsize=256)
-def _compiled(source: str) -> CodeType:
-    return compile(source, "<call>", "eval")
+def _compiled(source: str, replaced: tuple[str, ...]) -> CodeType:
+    tree = ast.parse(source, mode="eval")
+    if replaced and isinstance(call := tree.body, ast.Call):
+        kept = [keyword for keyword in call.keywords if keyword.arg not in replaced]
+        call.keywords = [*kept, ast.keyword(None, ast.Name("more", ast.Load()))]
+    return compile(ast.fix_missing_locations(tree), "<call>", "eval")

@@ -1,5 +1,6 @@
 """Cases and contracts in TOML files: the adapters' own, the user's, and those of `explore`."""
 
+import json
 import re
 import tomllib
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
-from lrparity._cases.subject import MOST_STEPS, step_range
+from lrparity._cases.subject import MOST_STEPS, Subject, step_range
 from lrparity_adapters import registry
 from lrparity_adapters.adapter import Adapter
 from lrparity_adapters.call import InputError
@@ -15,6 +16,7 @@ from lrparity_adapters.case import SCENARIOS, Case, Contract, Origin
 from lrparity_adapters.parsing import parse
 
 MOST_BYTES = 2_000_000
+_ACTION = r"^(save|load|(step|jump) \d{1,6})$"
 
 
 class _Entry(msgspec.Struct, forbid_unknown_fields=True):
@@ -29,6 +31,7 @@ class _Entry(msgspec.Struct, forbid_unknown_fields=True):
     modes: Annotated[tuple[str, ...], msgspec.Meta(min_length=1)] | None = None
     schedule: str | None = None
     model: bool = False
+    history: tuple[Annotated[str, msgspec.Meta(pattern=_ACTION)], ...] = ()
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -82,8 +85,28 @@ def _case(entry: _Entry, index: int, origin: Origin, own: Adapter | None) -> tup
         entry.schedule,
         entry.model,
         origin,
+        entry.history,
     )
+    if origin == "user":
+        Subject(adapter, case).require_sense()
     return adapter, case
+
+
+def case_entry(case: Case) -> str:
+    """The case as an entry of a cases file. Strings and lists read the same in JSON and TOML."""
+    fields = {
+        "name": case.name,
+        "call": case.call.source,
+        "lr": case.lr,
+        "steps": case.steps and f"{case.steps.start}:{case.steps.stop}",
+        "scenarios": case.scenarios,
+        "modes": case.modes,
+        "history": case.history or None,
+    }
+    lines = [f"{key} = {json.dumps(value)}" for key, value in fields.items() if value is not None]
+    if case.metrics:
+        lines.append(f"metrics = {list(case.metrics)}")
+    return "\n".join(["[[case]]", *lines, ""])
 
 
 def choose(name: str, known: list[str] | tuple[str, ...], what: str) -> str:

@@ -80,6 +80,24 @@ class Subject:
         lengths = [value for value in values if type(value) is int and value > 0]
         return min(horizon(self.schedule) + sum(lengths), _LONGEST_UNSPECIFIED_RUN)
 
+    def require_sense(self) -> None:
+        """Refuse a user's case that would check less than it asks for."""
+        name, asked = self.case.call.name, self.case.scenarios or ()
+        if isinstance(self.meaning, Invalid):
+            if "reject" not in asked:
+                raise InputError(f"{self.meaning}; the reject scenario checks that it is refused")
+        elif "reject" in asked:
+            raise InputError(f"this call of {name} is not invalid, so there is nothing to reject")
+        elif lacking := [scenario for scenario in asked if scenario not in self.features]:
+            raise InputError(f"{name} does not offer the {lacking[0]} scenario")
+        if not self.steps:
+            raise InputError(f"{name} has no rates from step {self.steps.start} on")
+        history = self.case.history
+        if history and asked != ("resume",):
+            raise InputError('a history needs scenarios = ["resume"]')
+        if "load" in history and "save" not in history[: history.index("load")]:
+            raise InputError("the history loads before it has saved")
+
     def probes(self, steps: range) -> list[int]:
         return list(probes(self.schedule, steps))
 

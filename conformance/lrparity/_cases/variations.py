@@ -29,7 +29,7 @@ class Variations:
         self._lr = lr
         self._values = {k: v for k, v in binding.values(call).items() if k not in binding.when}
         self._parameters = [p for p in binding.parameters.values() if p.name in self._values]
-        self._call = call
+        self._call, self._takes_optimizer = call, binding.takes_optimizer
 
     def _playing(self, *wanted: Role) -> list[str]:
         return [p.name for p in self._parameters if p.role(self._values[p.name]) in wanted]
@@ -49,7 +49,7 @@ class Variations:
                 for offset in (0, 1, -1) if role is roles.STEPS else (0,):
                     label = f"{name}={other}{f'{offset:+}' if offset else ''}"
                     yield Change(label, {name: self._values[other] + offset})
-        if "optimizer" in self._call.arguments:
+        if self._takes_optimizer:
             yield from (Change(f"{n}=lr", {n: self._lr}) for n in self._playing(roles.RATE))
         for name in self._playing(roles.MILESTONES):
             for steps in _odd_milestones(list(self._values[name])):

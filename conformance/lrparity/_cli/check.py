@@ -5,9 +5,7 @@ from lrparity._cases.subject import Subject
 from lrparity._cli import Trouble, terminal
 from lrparity._cli.options import call_options
 from lrparity._engine.plan import plan
-from lrparity_adapters.call import InputError
 from lrparity_adapters.case import SCENARIOS, Case
-from lrparity_adapters.meaning import Invalid
 from lrparity_adapters.parsing import parse
 from lrparity_reports import summary
 from lrparity_reports.runfile import FAILING, Selection
@@ -37,7 +35,7 @@ def check(
     adapter, call = parse(text)
     scenario = choose(scenario or "step", SCENARIOS[:-1], "scenario")
     case = Case("call", call, lr, steps, metrics, scenarios=(scenario,), origin="user")
-    _require_sense(Subject(adapter, case), scenario)
+    Subject(adapter, case).require_sense()
     planned = plan(adapter, Selection(modes=list(modes), places=list(places)), [case])
     done = terminal.execute_visibly(planned, terminal.interpreter(adapter, python))
     click.echo(summary.itemize(done))
@@ -47,16 +45,3 @@ def check(
         raise SystemExit(1)
     if reason := summary.untested(done):
         raise Trouble(reason)
-
-
-def _require_sense(subject: Subject, scenario: str) -> None:
-    name = subject.case.call.name
-    if isinstance(subject.meaning, Invalid):
-        if scenario != "reject":
-            raise InputError(f"{subject.meaning}; --scenario reject checks that it is refused")
-    elif scenario == "reject":
-        raise InputError(f"this call of {name} is not invalid, so there is nothing to reject")
-    elif scenario not in subject.scenarios:
-        raise InputError(f"{name} does not offer the {scenario} scenario")
-    if not subject.steps:
-        raise InputError(f"{name} has no rates from step {subject.steps.start} on")

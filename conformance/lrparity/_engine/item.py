@@ -67,12 +67,13 @@ class Item:
             probes=[] if self.scenario == "jump" else subject.probes(steps),
             metrics=list(subject.metrics) or None,
             points=self._points(steps),
+            history=list(case.history),
             late_group="late group" in subject.features,
         )
 
     def _points(self, steps: range) -> list[tuple[int, int]]:
         """Where to resume or jump: everywhere in a short run, or else around boundaries."""
-        if self.scenario not in ("resume", "rebuild", "jump", "reuse"):
+        if self.scenario not in ("resume", "rebuild", "jump", "reuse") or self.subject.case.history:
             return []
         # A scheduler that is built at step 0 is a fresh one, on an optimizer that is not.
         possible = steps[1:] if self.scenario == "rebuild" and not steps.start else steps

@@ -27,7 +27,7 @@ def findings_at(adapter: Adapter, version: str) -> list[Finding]:
 def explains(finding: Finding, item: Item, fault: Evidence) -> bool:
     return (
         fault.symptom in finding.symptoms
-        and item.scenario in (finding.scenarios or [item.scenario])
+        and (finding.scenarios is None or _scenario(item, fault) in finding.scenarios)
         and item.mode.name in (finding.modes or [item.mode.name])
         and any(map(finding.when, _divergences(finding, item, fault)))
     )
@@ -41,6 +41,11 @@ def bears_out(witness: Witness, fault: Evidence) -> bool:
         return fault.symptom == witness.observed
     observed = _float(fault.observed)
     return observed is not None and math.isclose(observed, witness.observed, rel_tol=1e-3)
+
+
+def _scenario(item: Item, fault: Evidence) -> str:
+    """A history runs as `resume`, but may jump too."""
+    return "jump" if fault.trace == "after a jump" else item.scenario
 
 
 def _float(value: Number | None) -> float | None:
@@ -65,7 +70,7 @@ def _divergences(finding: Finding, item: Item, fault: Evidence) -> Iterator[Dive
                 case=case.name,
                 lr=lr,
                 metrics=metrics,
-                scenario=item.scenario,
+                scenario=_scenario(item, fault),
                 mode=item.mode.name,
                 trace=fault.trace,
                 group=fault.group,

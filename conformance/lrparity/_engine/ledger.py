@@ -164,7 +164,13 @@ def _result(
         warnings,
         fault,
         finding.id if finding else None,
+        [_in_short(other) for other in judgement.faults if other is not fault],
     )
+
+
+def _in_short(fault: Evidence) -> Evidence:
+    emptied = {"diagnosis": "", "steps": [], "observed_rates": [], "expected_rates": []}
+    return msgspec.structs.replace(fault, **emptied)
 
 
 def _detail(fault: Evidence) -> str:

@@ -64,7 +64,8 @@ def plan_of(adapter: Adapter, selection: Selection, items: list[Item]) -> Plan:
 def _content(about: Subject | Contract) -> str:
     if isinstance(about, Contract):
         return repr(about)
-    return f"{about.case.call} {about.case.lr} {about.steps} {about.metrics} {about.case.optimizer}"
+    case = about.case
+    return f"{case.call} {case.lr} {about.steps} {about.metrics} {case.optimizer} {case.history}"
 
 
 def _spelt_out(adapter: Adapter, selection: Selection) -> Selection:
@@ -91,7 +92,7 @@ def _hash(text: str) -> int:
     return zlib.crc32(str(zlib.crc32(text.encode())).encode())
 
 
-def _modes(subject: Subject, scenario: str) -> list[Mode]:
+def modes_for(subject: Subject, scenario: str) -> list[Mode]:
     case = subject.case
     modes = subject.adapter.modes_of(case.call)
     return [m for m in modes if scenario in m.scenarios and m.name in (case.modes or [m.name])]
@@ -102,7 +103,7 @@ def _own_items(adapter: Adapter, full: bool) -> Iterator[Item]:
     for subject in collection.subjects(adapter, full):
         case, binding = subject.case, adapter.bindings.of(subject.case.call)
         for scenario in subject.scenarios:
-            modes = _modes(subject, scenario)
+            modes = modes_for(subject, scenario)
             for mode in modes[:1] if scenario == "reject" else modes:
                 # Every API meets every scenario in every mode, whatever the budget.
                 meeting = binding, scenario, mode.name
@@ -138,7 +139,7 @@ def _affordable(subject: Subject, scenario: str, mode: Mode, full: bool) -> bool
 
 def _user_items(subject: Subject, selection: Selection) -> Iterator[Item]:
     for scenario in subject.scenarios:
-        modes = _modes(subject, scenario)
+        modes = modes_for(subject, scenario)
         if not (selection.modes or subject.case.modes or scenario == "jump"):
             # Unless asked for, leave out the modes in which a long run would take hours.
             stop = min(subject.steps.stop, max((mode.longest for mode in modes), default=0))

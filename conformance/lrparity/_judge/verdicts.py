@@ -12,10 +12,11 @@ from lrparity._judge.diagnosis import first_fault
 from lrparity_adapters.case import Contract
 from lrparity_adapters.meaning import ANY_REFUSAL, Dialect, Invalid
 from lrparity_adapters.worker.messages import Answer, Raised, Trace
+from lrparity_reference import FLOAT32
 from lrparity_reports.runfile import Evidence, Verdict, number
 
-_ADAM_ROUNDINGS = 6
-"""Adam's moments, root and quotient round the rate a few more times than SGD does."""
+_ADAM_ERROR = 6 * FLOAT32.roundoff
+"""Adam rounds the rate through its moments and bias corrections, which it may keep in float32."""
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,7 @@ def _oracles(item: Item, trace: Trace) -> Iterator[Oracle]:
     """The readings that a trace may follow, the intended one first."""
     arithmetic = item.arithmetic
     adam = item.subject.case.optimizer == "adam"
-    probe_error = _ADAM_ROUNDINGS * arithmetic.applied.roundoff if adam else 0.0
+    probe_error = _ADAM_ERROR if adam else 0.0
     for schedule in item.subject.readings(trace.lr, trace.group):
         yield oracle(schedule, arithmetic, probe_error)
         if arithmetic.working.name != "float64":

@@ -1,0 +1,1 @@
+"""A random search for divergences. It is apart from `run`, which stays deterministic."""

@@ -1,0 +1,1 @@
+"""The suite as pytest tests: `pytest conformance/lrparity/harness`."""

@@ -1,0 +1,22 @@
+from bisect import bisect_left
+from collections.abc import Callable
+
+import pytest
+
+from lrparity._engine.item import Item
+from lrparity_reports import summary
+from lrparity_reports.runfile import FAILING, PASSING, Run
+
+
+def test_parity(item: Item, run_of: Callable[[str], Run]) -> None:
+    run = run_of(item.adapter.name)
+    result = run.results[bisect_left(run.results, item.id, key=lambda result: result.id)]
+    statuses = {finding.id: finding.status for finding in run.findings}
+    if result.origin == "witness" and statuses.get(result.case.rpartition(".")[0]) == "stale":
+        pytest.fail(f"the witness no longer fails as recorded: {result.verdict}", pytrace=False)
+    if result.verdict in FAILING:
+        if statuses[str(result.finding)] != "new":
+            pytest.xfail(f"{result.finding}: {result.detail}")
+        pytest.fail("\n".join(summary.example(result)), pytrace=False)
+    if result.verdict not in PASSING:
+        pytest.skip(f"{result.verdict}: {result.detail}")
