@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Literal
 
 from lrparity_reference.precision import Arithmetic
-from lrparity_reference.schedule import UNSPECIFIED, Rate, Schedule, Time, real
+from lrparity_reference.schedule import UNSPECIFIED, Rate, Schedule, Time, positive, real
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,12 @@ class Plateau(Schedule):
     [1.0, 1.0, 1.0, 0.5, 0.5, 0.25]
     >>> Plateau(1.0, (5.0,) * 5, factor=0.5, patience=0, cooldown=1, floor=0.3).rates(range(6))
     [1.0, 1.0, 0.5, 0.5, 0.3, 0.3]
+    >>> Plateau(1.0, (-5.0,) * 3, 0.5, 0, relative=0.1, by_size=True, at_once=True).rates(range(3))
+    [1.0, 0.5, 0.25]
+    >>> Plateau(1.0, (5.0, 1.0, 2.0, 4.0), 0.5, 0, window=2).rates(range(5))
+    [1.0, 1.0, 1.0, 1.0, 0.5]
+    >>> Plateau(1.0, (math.nan,) * 2, 0.5, 0, first_counts=False).rates(range(3))
+    [1.0, 1.0, 0.5]
     """
 
     start: float
@@ -38,11 +44,25 @@ class Plateau(Schedule):
     """A reduction by this much or less is skipped."""
     watches_in_cooldown: bool = True
     """Whether a metric during the cooldown can become the best."""
+    by_size: bool = False
+    """Whether the relative margin is a share of abs(best), and so stays a hurdle below zero."""
+    at_once: bool = False
+    """Whether metric t arrives with update t, and already acts on it."""
+    window: int = 1
+    """How many metrics are averaged into one."""
+    first_counts: bool = True
+    """Whether the first metric, if it is NaN or the worst possible, counts against the patience."""
+
+    def __post_init__(self) -> None:
+        positive(self.window, "the number of metrics to average")
 
     def _improves(self, metric: float, best: float) -> bool:
-        if self.mode == "min":
-            return metric < best * (1 - self.relative) - self.absolute
-        return metric > best * (1 + self.relative) + self.absolute
+        sign = -1 if self.mode == "min" else 1
+        if not self.by_size:
+            best *= 1 + sign * self.relative
+        elif math.isfinite(best):
+            best += sign * self.relative * abs(best)
+        return sign * metric > sign * best + self.absolute
 
     @cached_property
     def _history(self) -> list[Rate]:
@@ -50,10 +70,12 @@ class Plateau(Schedule):
         rate, reductions, stale, cooling = real(self.start), 0, 0, 0
         best = math.inf if self.mode == "min" else -math.inf
         history = [Rate(rate, abs(self.start))]
-        for metric in self.metrics:
+        for seen in range(self.window, len(self.metrics) + 1, self.window):
+            history += history[-1:] * (self.window - 1)
+            metric = sum(self.metrics[seen - self.window : seen]) / self.window
             if self._improves(metric, best) and (self.watches_in_cooldown or not cooling):
                 best, stale = metric, 0
-            else:
+            elif self.first_counts or seen > self.window:
                 stale += 1
             if cooling:
                 cooling, stale = cooling - 1, 0
@@ -63,10 +85,11 @@ class Plateau(Schedule):
                 if rate - lower > self.least_change:
                     rate, reductions = lower, reductions + 1
             history.append(Rate(rate, max(1, reductions) * abs(float(rate))))
-        return history
+        history += history[-1:] * (len(self.metrics) % self.window)
+        return history[1:] if self.at_once else history
 
     def at(self, t: Time, blur: float, arithmetic: Arithmetic) -> Rate:
-        if t > len(self.metrics):
+        if t >= len(self._history):
             return UNSPECIFIED
         value, units = self._history[int(t)]
         return Rate(value, arithmetic.unit * units)
