@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias, get_args
 
-from lrparity_reports.faults import difference
+from lrparity_reports.faults import novelty
 from lrparity_reports.runfile import FAILING, PASSING, Result, Run, Verdict, simplest_first
 from lrparity_reports.storage import ReportError
 from lrparity_reports.text import one_line
@@ -17,10 +17,10 @@ BLOCKING: tuple[Kind, ...] = get_args(Blocking)
 HEADINGS: dict[Kind, str] = {
     "regressed": "Regressed",
     "changed": "Changed",
-    "lost": "No longer checked",
-    "new": "New, and diverging",
+    "lost": "Lost checks",
+    "new": "New checks that fail",
     "fixed": "Fixed",
-    "gained": "Newly checked, and passing",
+    "gained": "New checks that pass",
     "warning": "New warnings",
     "uncovered": "New APIs without a case",
     "shared": "Faults that both have",
@@ -122,8 +122,11 @@ def classify(pair: Pair) -> Kind | None:
     """How a result changed; None if it did not."""
     before, after = pair
     kind = _KINDS[_verdict(before), _verdict(after)]
-    if kind == "shared" and before and after and difference(before, after):
-        return "changed"
+    if kind == "shared" and before and after and before != after:
+        if novelty(before, after):
+            return "changed"
+        if novelty(after, before):  # Fewer of its traces fail, and the rest as they did.
+            return "fixed"
     return kind
 
 

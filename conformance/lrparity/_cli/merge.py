@@ -1,0 +1,31 @@
+from pathlib import Path
+
+import click
+
+from lrparity_reports import comparison, merging, storage
+from lrparity_reports.storage import ReportError
+
+
+@click.command()
+@click.argument("paths", metavar="SHARD...", nargs=-1, required=True, type=Path)
+@click.option(
+    "--out",
+    default="build/runs",
+    show_default=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The folder for the run files.",
+)
+def merge(paths: tuple[Path, ...], out: Path) -> None:
+    """Join the shards of a run. Each SHARD is a file from `run --shard`, or a folder of them.
+
+    A shard that is missing, partial or from another run exits 2.
+    """
+    runs = merging.load(paths)
+    names = [comparison.name(run) for run in runs]
+    for run, name in zip(runs, names, strict=True):
+        if not run.complete:
+            raise ReportError(f"a run of {name} is partial; rerun it to the end")
+        if names.count(name) > 1:
+            raise ReportError(f"there are two runs of {name}; give only the shards of one")
+    for run in runs:
+        click.echo(f"Wrote {storage.write(run, out)}")

@@ -1,0 +1,168 @@
+"""`lrparity gate`, `lrparity merge` and the Action's script, on saved runs."""
+
+import json
+import os
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from lrparity._cli import main
+from lrparity_reports import storage
+from lrparity_reports.runfile import Shard
+
+ROOT = Path(__file__).parents[2]
+make = runpy.run_path(str(ROOT / "reports/tests/conftest.py"))["Make"]
+
+
+def lrparity(command):
+    return CliRunner().invoke(main, command.split(), catch_exceptions=False)
+
+
+def save(folder, verdict="conforms", case="plain", **fields):
+    storage.write(make.run(make.result(case, verdict), **fields), Path(folder))
+
+
+@pytest.fixture(autouse=True)
+def _runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    save("old")
+    save("same", version="1.1")
+    save("worse", "diverges", version="1.1")
+
+
+@pytest.mark.parametrize(
+    ("sides", "status", "answer"),
+    [
+        ("old same", 0, "PASSED: 1 result"),
+        ("old/toy-1.0.json worse/toy-1.1.json", 1, "BLOCKED: 1 result, 1 regressed"),
+        ("worse old/toy-1.0.json", 0, "PASSED: 1 result, 1 fixed"),
+    ],
+)
+def test_the_answer_is_the_last_line_and_the_status(sides, status, answer):
+    done = lrparity(f"gate {sides}")
+    assert (done.exit_code, done.stdout.splitlines()[-1]) == (status, answer)
+
+
+def test_one_framework_of_several_blocks():
+    save("old", framework="other")
+    save("worse", framework="other")
+    done = lrparity("gate old worse")
+    assert (done.exit_code, done.stdout.splitlines()[-1]) == (1, "BLOCKED: 2 results, 1 regressed")
+
+
+def test_a_blocked_gate_writes_all_its_outputs():
+    done = lrparity("gate old worse --junit a/b.xml --markdown a/b.md --json -")
+    assert done.exit_code == 1
+    assert json.loads(done.stdout)["blocks"]
+    assert "<failure" in Path("a/b.xml").read_text()
+    assert "BLOCKED" in Path("a/b.md").read_text()
+    assert "BLOCKED" in done.stderr
+
+
+def test_an_accepted_change_passes_until_its_entry_is_stale():
+    Path("ok.toml").write_text('[[accept]]\nchange="regressed"\ncause="late-step"\nreason="Why."')
+    assert lrparity("gate old worse --accept ok.toml").exit_code == 0
+    stale = lrparity("gate old same --accept ok.toml")
+    assert (stale.exit_code, stale.stdout) == (2, "")
+    assert "ok.toml, entry 1 matches nothing" in stale.stderr
+
+
+@pytest.mark.parametrize(
+    ("extra", "message"),
+    [
+        ({"version": "1.2"}, "holds both toy 1.1 and toy 1.2"),
+        ({"version": "1.1", "complete": False}, "partial run of toy 1.1"),
+        ({"framework": "other"}, "old has no run of other"),
+        ({"framework": "other", "shard": Shard(1, 2)}, "shard 2/2 is missing"),
+    ],
+)
+@pytest.mark.parametrize("sides", ["old same", "same old"])
+def test_no_run_in_a_folder_is_passed_over(sides, extra, message):
+    save("same", **extra)
+    done = lrparity(f"gate {sides}")
+    assert done.exit_code == 2
+    assert message in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("old nowhere", "cannot read nowhere"),
+        ("old same --accept none.toml", "cannot read none.toml"),
+        ("old same -k Step", "-k needs -f"),
+        ("toy==1.0 toy==1.1", "name its framework with -f"),
+        ("-f torch old/toy-1.0.json same/toy-1.1.json", "leave out -f"),
+        ("-f torch torch==2.13.0 dist/none.whl", "no such file"),
+        ("old/toy-1.0.json same --json old/toy-1.0.json", "named twice"),
+        ("old same --json same/toy-1.1.json", "among the run files"),
+        ("old same --junit old/toy-1.0.json/gate.xml", "cannot create"),
+    ],
+)
+def test_bad_input_gets_one_line_and_loses_nothing(arguments, message):
+    before = {path: path.read_bytes() for path in Path().rglob("*.json")}
+    done = lrparity(f"gate {arguments}")
+    (line,) = done.output.splitlines()
+    assert (done.exit_code, message in line) == (2, True)
+    assert {path: path.read_bytes() for path in before} == before
+
+
+def test_merge_needs_every_shard_and_then_gates_like_a_whole_run():
+    storage.write(make.run(make.result("a"), make.result("b")), Path("whole"))
+    save("shards", case="a", shard=Shard(1, 2))
+    assert lrparity("merge shards --out merged").exit_code == 2
+    assert not Path("merged").exists()
+    save("shards", "diverges", "b", shard=Shard(2, 2))
+    assert lrparity("merge shards --out merged").output == "Wrote merged/toy-1.0.json\n"
+    merged, sharded = lrparity("gate whole merged"), lrparity("gate whole shards")
+    assert (merged.exit_code, merged.output) == (1, sharded.output)
+
+
+def test_merge_never_lets_one_run_overwrite_another():
+    done = lrparity("merge same worse --out merged")
+    assert (done.exit_code, Path("merged").exists()) == (2, False)
+
+
+def test_saved_runs_are_gated_without_the_engine():
+    command = [sys.executable, "-X", "importtime", "-m", "lrparity", "gate", "old", "same"]
+    imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    imported = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
+    assert "lrparity_reports.comparison" in imported
+    assert imported.isdisjoint({"numpy", "mpmath", "matplotlib", "rich"})
+
+
+def action(programs=Path(sys.executable).parent, **inputs):
+    unset = dict.fromkeys(["framework", "with", "accept", "options"], "")
+    inputs = {**unset, "baseline": "old", "out": "out", **inputs}
+    variables = {f"GATE_{name.upper()}": value for name, value in inputs.items()}
+    variables |= {"PATH": f"{programs}:{os.environ['PATH']}", "GITHUB_STEP_SUMMARY": "summary"}
+    command = ["bash", ROOT / ".github/gate.sh"]
+    return subprocess.run(command, env=os.environ | variables, capture_output=True, text=True)
+
+
+def test_the_action_gates_and_writes_the_summary():
+    assert action(candidate="worse/*.json").returncode == 1
+    assert "BLOCKED" in Path("summary").read_text()
+    assert sorted(path.name for path in Path("out").iterdir()) == ["gate.json", "junit.xml"]
+
+
+def test_the_action_refuses_a_pattern_that_matches_several_files():
+    done = action(candidate="*/toy-1.1.json")
+    assert (done.returncode, "matches 2 files" in done.stderr) == (2, True)
+
+
+def test_the_action_passes_its_inputs_on_as_text(tmp_path):
+    (echo := tmp_path / "lrparity").write_text('#!/bin/sh\nprintf "%s\\n" "$@"\n')
+    echo.chmod(0o755)
+    more = {"with": "jax >= 0.7, <0.8\n\n  numpy<2\n", "options": "--quick\n-k *"}
+    odd = "$(touch obeyed) `touch obeyed`; x"
+    done = action(tmp_path, framework="jax", candidate=odd, accept="my file.toml", **more)
+    assert done.stdout.splitlines() == [
+        *["gate", "--quick", "-k", "*", "--with=jax >= 0.7, <0.8", "--with=numpy<2"],
+        *["--framework=jax", "--out=out", "--accept=my file.toml", "--markdown=summary"],
+        *["--junit=out/junit.xml", "--json=out/gate.json", "--", "old", odd],
+    ]
+    assert not Path("obeyed").exists()

@@ -1,0 +1,42 @@
+"""The gate's answer as JUnit XML: a suite per framework, and a test per cause."""
+
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from lrparity_reports.comparison import Change, Comparison
+from lrparity_reports.gate import wording
+from lrparity_reports.text import one_line
+
+
+def render(comparisons: list[Comparison]) -> str:
+    root = Element("testsuites", name="lrparity gate")
+    for comparison in comparisons:
+        framework = one_line(comparison.candidate.target.framework)
+        suite = SubElement(root, "testsuite", name=wording.title(comparison))
+        # Some CI systems take a report without tests for a failure.
+        SubElement(suite, "testcase", classname=framework, name="the runs are comparable")
+        suite.extend([_case(framework, change) for change in comparison.changes])
+    for element in root, *root:
+        for attribute, tag in (
+            ("tests", "testcase"),
+            ("failures", "failure"),
+            ("skipped", "skipped"),
+        ):
+            element.set(attribute, str(len(element.findall(f".//{tag}"))))
+        element.set("errors", "0")
+    indent(root)
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, encoding="unicode")}\n'
+
+
+def _case(framework: str, change: Change) -> Element:
+    # CI systems keep one test per name, and a cause may be accepted in part.
+    accepted = f" (accepted: {change.accepted})" if change.accepted else ""
+    name = one_line(f"{change.cause}{accepted}")
+    case = Element("testcase", classname=f"{framework}.{change.kind}", name=name)
+    message, text = wording.headline(change), "\n".join(wording.example(change))
+    if change.blocks:
+        SubElement(case, "failure", type=change.kind, message=message).text = text
+    elif change.accepted or change.kind == "shared":
+        SubElement(case, "skipped", message=message).text = text
+    else:
+        SubElement(case, "system-out").text = f"{message}\n{text}"
+    return case

@@ -1,0 +1,47 @@
+"""The gate's answer as a job summary. Text from a run stands only in code, where it is inert."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from lrparity_reports.comparison import Comparison
+from lrparity_reports.gate import wording
+
+_MOST_CAUSES = 50
+"""GitHub drops a summary of more than 1 MiB."""
+
+
+def render(comparisons: list[Comparison]) -> str:
+    blocks = [f"## lrparity gate {wording.conclusion(comparisons)}"]
+    for comparison in comparisons:
+        blocks.append(f"### {_span(wording.title(comparison))}")
+        for section in wording.sections(comparison):
+            heading, body = f"{section.heading} ({len(section.changes)})", _code(_lines(section))
+            blocks.append(f"#### {heading}\n\n{body}" if section.blocks else _fold(heading, body))
+        if differences := wording.differences(comparison):
+            blocks.append(_fold("What differs in the two set-ups", _code(differences)))
+    return "\n\n".join(blocks) + "\n"
+
+
+def _lines(section: wording.Section) -> Iterator[str]:
+    for change in section.changes[:_MOST_CAUSES]:
+        yield from wording.listing(change)
+    if (more := len(section.changes) - _MOST_CAUSES) > 0:
+        yield f"and {more:,} more, which the log lists"
+
+
+def _fold(heading: str, body: str) -> str:
+    return f"<details><summary>{heading}</summary>\n\n{body}\n\n</details>"
+
+
+def _code(lines: Iterable[str]) -> str:
+    text = "\n".join(lines)
+    return f"{_fence(text, 3)}text\n{text}\n{_fence(text, 3)}"
+
+
+def _span(text: str) -> str:
+    return f"{_fence(text, 1)} {text} {_fence(text, 1)}"
+
+
+def _fence(text: str, shortest: int) -> str:
+    """More backticks than the text has in a row."""
+    return "`" * max([shortest, *(len(run) + 1 for run in re.findall("`+", text))])

@@ -1,0 +1,114 @@
+"""The words that all the gate's outputs share. Every line is printable, and is one line."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lrparity_reports.comparison import BLOCKING, HEADINGS, Change, Comparison, name
+from lrparity_reports.faults import novelty
+from lrparity_reports.runfile import Result, Run
+from lrparity_reports.text import one_line, rate
+
+_WIDEST = 600
+
+
+class Section(NamedTuple):
+    heading: str
+    blocks: bool
+    changes: list[Change]
+
+
+def conclusion(comparisons: list[Comparison]) -> str:
+    counts = Counter[str]()
+    for change in (change for each in comparisons for change in each.changes):
+        counts["accepted" if change.accepted else change.kind] += len(change.pairs)
+    kinds = (*BLOCKING, "accepted", "fixed")
+    tally = "".join(f", {counts[kind]:,} {kind}" for kind in kinds if counts[kind])
+    total = sum(len(each.baseline.results) for each in comparisons)
+    answer = "BLOCKED" if any(each.blocks for each in comparisons) else "PASSED"
+    return f"{answer}: {total:,} result{'s' * (total != 1)}{tally}"
+
+
+def title(comparison: Comparison) -> str:
+    return one_line(f"{name(comparison.baseline)} -> {comparison.candidate.target.version}")
+
+
+def differences(comparison: Comparison) -> list[str]:
+    """All that differs in the two set-ups, since any of it may be the cause of a change."""
+    old, new = _setup(comparison.baseline), _setup(comparison.candidate)
+    return [
+        one_line(f"{what}: {old.get(what, 'none')} -> {new.get(what, 'none')}")
+        for what in {**old, **new}
+        if old.get(what) != new.get(what)
+    ]
+
+
+def sections(comparison: Comparison) -> list[Section]:
+    """What blocks comes first."""
+    found: dict[str, Section] = {}
+    for change in sorted(comparison.changes, key=lambda each: not each.blocks):
+        heading = "Accepted" if change.accepted else HEADINGS[change.kind]
+        found.setdefault(heading, Section(heading, change.blocks, [])).changes.append(change)
+    return list(found.values())
+
+
+def headline(change: Change) -> str:
+    described = f": {change.title}" if change.title else ""
+    count = f" [{len(change.pairs):,}]" if change.pairs else ""
+    return f"{_line(change.cause + described)}{count}"
+
+
+def example(change: Change) -> list[str]:
+    return [_line(line) for line in _example(change) if line]
+
+
+def listing(change: Change) -> list[str]:
+    """The headline, and under it the example unless the change is old news."""
+    lines = [] if change.kind in ("shared", "gained") else example(change)
+    return [headline(change), *(f"    {line}" for line in lines)]
+
+
+def _example(change: Change) -> Iterator[str]:
+    if not change.pairs:
+        return
+    (before, after), result = change.pairs[0], change.pairs[0].latest
+    if change.accepted:
+        yield f"{change.kind}, and accepted: {change.accepted}"
+    yield result.id
+    if change.kind == "warning":
+        return
+    yield result.call + ("" if result.lr is None else f" with lr={result.lr:g}")
+    yield f"was {_outcome(before)}"
+    yield f"now {_outcome(after)}"
+    if before and after and before.evidence and after.evidence:
+        yield novelty(before, after) or ("fewer traces fail" if change.kind == "fixed" else "")
+
+
+def _outcome(result: Result | None) -> str:
+    if result is None:
+        return "missing"
+    outcome = f"{result.verdict}: {result.detail}" if result.detail else result.verdict
+    if (fault := result.evidence) is None or fault.observed is None:
+        return outcome
+    observed = rate(fault.observed)
+    expected = "a rate or a refusal" if fault.expected is None else rate(fault.expected)
+    if observed == expected:  # They differ only in later digits.
+        observed, expected = str(fault.observed), str(fault.expected)
+    return f"{outcome}; at step {fault.step} observed {observed}, expected {expected}"
+
+
+def _setup(run: Run) -> dict[str, str]:
+    target = run.target
+    return {
+        **target.packages,
+        **{wheel: f"SHA-256 {digest[:12]}" for wheel, digest in target.wheels.items()},
+        "Python": target.python,
+        "platform": target.platform,
+        **target.devices,
+        "lrparity": run.suite,
+    }
+
+
+def _line(text: str) -> str:
+    line = one_line(text)
+    return line if len(line) <= _WIDEST else f"{line[:_WIDEST]}..."

@@ -1,0 +1,73 @@
+"""Factories for small runs."""
+
+import pytest
+
+from lrparity_reports import runfile
+from lrparity_reports.runfile import Evidence, Finding, Result, Run
+
+
+class Make:
+    @staticmethod
+    def fault(**fields):
+        defaults = {"symptom": "value", "diagnosis": "a wrong rate", "trace": "training"}
+        values = {"step": 4, "observed": 1.0, "expected": 0.5, "band": 1e-7}
+        return Evidence(**{**defaults, **values, **fields})
+
+    @staticmethod
+    def result(case="plain", verdict="conforms", api="toy.Step", **fields):
+        defaults = {"scenario": "step", "mode": "eager", "kind": "dynamic", "place": "cpu"}
+        defaults |= {"detail": "", "call": f"{api}(3)", "origin": "example"}
+        if verdict in runfile.FAILING:
+            crash = Evidence("crash", "killed by SIGSEGV")
+            fault = fields.get("evidence") or (crash if verdict == "crash" else Make.fault())
+            defaults |= {"evidence": fault, "detail": fault.diagnosis, "finding": "late-step"}
+        fields = defaults | fields
+        id_ = "/".join([api, case, fields["scenario"], fields["mode"], fields["place"]])
+        return Result(id=id_, api=api, case=case, verdict=verdict, **fields)
+
+    @staticmethod
+    def finding(id_="late-step", results=(), **fields):
+        defaults = {"title": "Step decays late", "description": "It waits a step too long."}
+        defaults |= {"status": "known", "apis": ["toy.Step"], "script": "raise SystemExit(1)\n"}
+        return Finding(id=id_, results=list(results), **(defaults | fields))
+
+    @staticmethod
+    def run(*results, framework="toy", version="1.0", packages=None, wheels=None, **fields):
+        """A complete run of the results, with a finding for each that they name."""
+        results = sorted(results, key=lambda result: result.id)
+        best = sorted(results, key=runfile.simplest_first)
+        findings = [
+            Make.finding(id_, [result.id for result in best if result.finding == id_][:3])
+            for id_ in sorted({result.finding for result in results if result.finding})
+        ]
+        target = runfile.Target(
+            framework=framework,
+            title=framework.title(),
+            version=version,
+            python="3.11.7",
+            platform="Linux x86_64",
+            packages=packages or {framework: version},
+            devices={"cpu": "x86_64"},
+            imports=f"import {framework}",
+            modes=[runfile.Mode("eager", "dynamic", "Eager.")],
+            wheels=wheels or {},
+        )
+        defaults = {
+            "format": runfile.FORMAT,
+            "suite": "0.1.0",
+            "date": "2026-01-01T00:00:00+00:00",
+            "selection": runfile.Selection(),
+            "digest": "0123456789abcdef",
+            "complete": True,
+            "findings": findings,
+            "dialects": [],
+            "catalogue": [],
+            "uncovered": [],
+            "timing": runfile.Timing(2.0, 1.0),
+        }
+        return Run(target=target, results=results, **(defaults | fields))
+
+
+@pytest.fixture
+def make():
+    return Make
