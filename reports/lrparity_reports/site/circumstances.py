@@ -1,0 +1,73 @@
+"""Says what it takes for a fault to show: plain training, or something rarer."""
+
+import math
+from collections.abc import Iterable
+
+from lrparity_reports.runfile import Result
+from lrparity_reports.site.releases import Release
+
+PLAIN = "in plain training"
+_PAST_THE_END = "past its end"
+_ODD = "at odd arguments"
+_SCENARIOS = {
+    "resume": "after a resume",
+    "rebuild": "after a resume",
+    "jump": "after a jump",
+    "groups": "with groups",
+    "read": "in getters",
+    "reuse": "on reuse",
+    "reject": "at invalid arguments",
+    "contract": "in the optimizer",
+}
+_ORIGINS = {
+    "catalogue": PLAIN,
+    "example": PLAIN,
+    "long": "in long runs",
+    "composition": "when composed",
+    "metrics": "with odd metrics",
+    "user": "in custom cases",
+}
+_ORDER = list(dict.fromkeys([PLAIN, _PAST_THE_END, *_SCENARIOS.values(), *_ORIGINS.values(), _ODD]))
+
+
+def circumstance(failure: Result, release: Release) -> str:
+    """A fault that the same case shows without the scenario is not the scenario's."""
+    plain = release.results.get(f"{failure.api}/{failure.case}/step/{failure.mode}/{failure.place}")
+    if plain and plain.evidence and plain.finding == failure.finding:
+        failure = plain
+    if failure.scenario != "step":
+        return _SCENARIOS.get(failure.scenario, _ODD)
+    return _PAST_THE_END if _is_past_the_end(failure) else _ORIGINS.get(failure.origin, _ODD)
+
+
+def circumstances(failures: Iterable[Result], release: Release) -> list[str]:
+    """Those that more people meet come first."""
+    return sorted({circumstance(failure, release) for failure in failures}, key=rarity)
+
+
+def rarity(phrase: str) -> int:
+    return _ORDER.index(phrase)
+
+
+def is_inherited(result: Result, release: Release) -> bool:
+    """Whether a composed call fails through a finding of one of its children.
+
+    The catalogue's call is the one that people copy, so it answers for its children too.
+    """
+    finding = release.findings.get(result.finding or "")
+    if finding is None or not finding.apis or result.origin == "catalogue":
+        return False
+    return _last_name(result.api) not in map(_last_name, finding.apis)
+
+
+def _last_name(api: str) -> str:
+    return api.rpartition(".")[2]
+
+
+def _is_past_the_end(failure: Result) -> bool:
+    fault = failure.evidence
+    if fault is None or fault.step is None or fault.expected is not None:
+        return False
+    # An odd call may be unspecified from its start.
+    began = any(math.isfinite(float(rate)) for rate in fault.expected_rates)
+    return began or _ORIGINS.get(failure.origin) == PLAIN

@@ -1,0 +1,101 @@
+"""Follows each finding through the releases of its framework."""
+
+from functools import cached_property
+from itertools import pairwise
+
+from lrparity_reports.runfile import FAILING, PASSING, Result, simplest_first
+from lrparity_reports.site.circumstances import PLAIN, circumstances, rarity
+from lrparity_reports.site.links import slug
+from lrparity_reports.site.releases import Framework, Release
+
+HARMS = {
+    "silent": ("Silent wrong rates", "Training goes on, at a rate that nobody asked for."),
+    "nan": ("NaN or infinite rates", "Nothing is raised, and the parameters are ruined."),
+    "crash": ("Crashes and hangs", "The process dies, or never answers."),
+    "exception": ("Exceptions", "A call fails by accident, or a valid one is refused."),
+    "unchecked": ("Missing checks", "A promised refusal does not come."),
+    "gone": ("No longer seen", "Described for these releases, but none of these runs shows it."),
+}
+"""The sections of the list, in their order."""
+
+_HARM_OF_SYMPTOM = {
+    **dict.fromkeys(["shift", "scale", "boundary", "value", "negative"], "silent"),
+    **dict.fromkeys(["nan", "infinite"], "nan"),
+    **dict.fromkeys(["crash", "hang"], "crash"),
+    "accepted": "unchecked",
+}
+
+
+class Story:
+    """One finding, as the newest release that shows it has it."""
+
+    def __init__(self, id_: str, framework: Framework) -> None:
+        self.framework = framework
+        listing = [release for release in framework.releases if id_ in release.findings]
+        self.release = ([each for each in listing if each.failures[id_]] or listing)[-1]
+        self.finding = self.release.findings[id_]
+        self.failures = sorted(self.release.failures[id_], key=self._best_first)
+        self.where = circumstances(self.failures, self.release)
+        self.is_plain = PLAIN in self.where
+        self.schedules = {result.schedule for result in self.failures}
+        self.page = f"findings/{framework.slug}/{slug(id_)}.html"
+        self.script = f"findings/{framework.slug}/{slug(id_)}.py"
+
+    def _best_first(self, result: Result) -> tuple[bool, int, object]:
+        """The best example is one that can be drawn."""
+        named = self.finding.results
+        place = named.index(result.id) if result.id in named else len(named)
+        drawn = bool(result.evidence and result.evidence.observed is not None)
+        return not (drawn and place < len(named)), place, simplest_first(result)
+
+    @cached_property
+    def harm(self) -> str:
+        """The worst that its best examples do."""
+        named = [each for each in self.failures if each.id in self.finding.results]
+        symptoms = {each.evidence.symptom for each in named or self.failures if each.evidence}
+        harms = {_HARM_OF_SYMPTOM.get(symptom, "exception") for symptom in symptoms}
+        return next((harm for harm in HARMS if harm in harms), "gone")
+
+    @cached_property
+    def history(self) -> dict[Release, str]:
+        """Present, absent, different or untested, in each release."""
+        return {release: self._presence(release) for release in self.framework.releases}
+
+    def _presence(self, release: Release) -> str:
+        """Absence takes proof: the checks that show it elsewhere pass here."""
+        if release.failures[self.finding.id]:
+            return "present"
+        verdicts = {release.results[r.id].verdict for r in self.failures if r.id in release.results}
+        listed = release.findings.get(self.finding.id)
+        if listed and listed.status == "fixed":
+            return "absent"
+        if verdicts.intersection(FAILING):
+            return "different"
+        return "absent" if verdicts.intersection(PASSING) else "untested"
+
+    @cached_property
+    def events(self) -> dict[Release, str]:
+        """The releases in which it appeared, or was fixed."""
+        settled = [each for each in self.history.items() if each[1] in ("present", "absent")]
+        return {
+            release: "appeared" if now == "present" else "fixed"
+            for (_, before), (release, now) in pairwise(settled)
+            if now != before
+        }
+
+
+def stories_of(frameworks: list[Framework]) -> list[Story]:
+    """The most harmful first, and among those the ones that more people meet."""
+    stories = [
+        Story(id_, framework)
+        for framework in frameworks
+        for id_ in sorted({id_ for release in framework.releases for id_ in release.findings})
+    ]
+    return sorted(
+        stories,
+        key=lambda story: (
+            list(HARMS).index(story.harm),
+            story.history[story.framework.newest] == "absent",
+            [rarity(phrase) for phrase in story.where[:1]],
+        ),
+    )

@@ -1,0 +1,131 @@
+"""Plots as inline SVG in the style sheet's colours. They hold numbers alone; legends are HTML."""
+
+import io
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import matplotlib
+from markupsafe import Markup
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from lrparity_reports.runfile import Curve, Evidence, Number
+from lrparity_reports.site.cells import Cell
+
+_MARKERS = "os^DvP"
+SERIES = len(_MARKERS)
+_COLOURS = ["muted", "rule", "expected", "observed", *(f"series-{i}" for i in range(SERIES))]
+# Matplotlib knows no CSS variables, so it draws in placeholders that are then replaced by them.
+_INK = {name: f"#0000{index:02x}" for index, name in enumerate(_COLOURS, 1)}
+_OFF_SCALE = 1e300
+
+
+@dataclass(frozen=True)
+class Variant:
+    """Rates that depart from the catalogue's, and the cells whose calls promise them."""
+
+    curve: Curve
+    cells: list[Cell]
+
+    @property
+    def dialects(self) -> list[str]:
+        return sorted({name for cell in self.cells for name in cell.standing.dialects})
+
+
+def variants_of(reference: Curve, cells: Sequence[Cell]) -> list[Variant]:
+    """The first is the catalogue's own curve."""
+    variants = [Variant(reference, [])]
+    for cell in cells:
+        if cell.expression:
+            curve = cell.expression.curve
+            if not (same := [each for each in variants if _agree(each.curve, curve)]):
+                variants.append(Variant(curve, []))
+            (same or variants[-1:])[0].cells.append(cell)
+    return variants
+
+
+def _agree(one: Curve, other: Curve) -> bool:
+    """Wherever both are specified."""
+    pairs = zip(_drawable(one.rates), _drawable(other.rates), strict=False)
+    return all(math.isnan(a + b) or math.isclose(a, b, abs_tol=1e-15) for a, b in pairs)
+
+
+def schedule_plot(variants: Sequence[Variant]) -> Markup:
+    reference, *others = (variant.curve for variant in variants)
+    axes = _axes(reference.steps)
+    _draw_expected(axes, reference.rates)
+    for index, curve in enumerate(others):
+        style = index % SERIES
+        _draw(axes, curve.rates, f"series-{style}", _MARKERS[style])
+    return _svg(axes, "The rate at each step")
+
+
+def fault_plot(fault: Evidence) -> Markup:
+    axes = _axes(fault.steps)
+    _draw_expected(axes, fault.expected_rates)
+    _draw(axes, fault.observed_rates, "observed", "o")
+    top = axes.get_xaxis_transform()
+    if lost := [x for x, rate in enumerate(_drawable(fault.observed_rates)) if math.isnan(rate)]:
+        axes.plot(lost, [0.96] * len(lost), "x", color=_INK["observed"], transform=top)
+    if fault.step is not None and fault.step in fault.steps:
+        x = fault.steps.index(fault.step)
+        axes.axvline(x, color=_INK["observed"], linewidth=1, linestyle=(0, (3, 3)))
+        side = ("left", "center", "right")[3 * x // len(fault.steps)]
+        label = f"first bad step: {fault.step}"
+        axes.text(x, 1.03, label, color=_INK["observed"], ha=side, transform=top)
+    return _svg(axes, "Expected and observed rates around the first bad step")
+
+
+def sparkline(curve: Curve) -> str:
+    """The points of a polyline in a box of 40 by 20."""
+    rates = [rate for rate in _drawable(curve.rates) if not math.isnan(rate)]
+    peak, last = max(map(abs, rates), default=0) or 1, max(1, len(rates) - 1)
+    return " ".join(f"{40 * x / last:.3g},{20 - 20 * y / peak:.3g}" for x, y in enumerate(rates))
+
+
+def _drawable(rates: Sequence[Number]) -> list[float]:
+    return [rate if abs(rate) < _OFF_SCALE else math.nan for rate in map(float, rates)]
+
+
+def _axes(steps: Sequence[int]) -> Axes:
+    """Probed steps stand evenly apart, since a long run is probed densely only at boundaries."""
+    axes = Figure(figsize=(7.2, 3.6)).add_axes((0.135, 0.15, 0.83, 0.76))
+    room = 8 if max(steps, default=0) < 1000 else 4
+    stride = next((n for n in (1, 2, 5, 10) if len(steps) <= n * room), len(steps) // room)
+    ticks = range(-steps[0] % stride if steps else 0, len(steps), stride)
+    axes.set_xticks(ticks, [str(steps[tick]) for tick in ticks])
+    axes.set_xlim(-0.5, max(1, len(steps)) - 0.5)
+    axes.set_xlabel("step", color=_INK["muted"])
+    axes.text(-0.02, 1.03, "rate", color=_INK["muted"], ha="right", transform=axes.transAxes)
+    axes.locator_params(axis="y", nbins=5)
+    axes.yaxis.set_major_formatter("{x:.4g}")
+    axes.tick_params(length=0, pad=7, labelcolor=_INK["muted"])
+    axes.grid(axis="y", color=_INK["rule"])
+    axes.set_frame_on(False)
+    axes.set_axisbelow(True)
+    axes.update_datalim([(0, 0)])
+    return axes
+
+
+def _draw_expected(axes: Axes, rates: Sequence[Number]) -> None:
+    axes.plot(_drawable(rates), "o-", color=_INK["expected"], linewidth=3.5, markersize=7.5)
+
+
+def _draw(axes: Axes, rates: Sequence[Number], colour: str, marker: str) -> None:
+    axes.plot(_drawable(rates), marker=marker, color=_INK[colour], linewidth=1.2, markersize=3.5)
+
+
+def _svg(axes: Axes, label: str) -> Markup:
+    file, figure = io.StringIO(), axes.figure
+    assert isinstance(figure, Figure)
+    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "lrparity"}):
+        figure.savefig(file, format="svg", transparent=True)
+    text = file.getvalue()
+    box = re.findall(r'viewBox="[^"]*"', text)[0]
+    body = re.sub(r'<g id="[^"]*"', "<g", text[text.index('<g id="figure') :])
+    body = re.sub(r"font(-size|-family)?: [^;\"]*;? ?", "", body)
+    for name, placeholder in _INK.items():
+        body = body.replace(placeholder, f"var(--{name})")
+    return Markup(f'<svg class="plot" role="img" aria-label="{label}" {box}>{body}')

@@ -1,0 +1,131 @@
+// Adds filters and copy buttons. Every page reads without it.
+"use strict";
+
+function addCopyButton(block) {
+  const code = block.querySelector("code");
+  const button = Object.assign(document.createElement("button"), { textContent: "Copy" });
+  button.setAttribute("aria-live", "polite");
+  button.addEventListener("click", async () => {
+    try {
+      await navigator.clipboard.writeText(code.textContent);
+      button.textContent = "Copied";
+    } catch {
+      getSelection().selectAllChildren(code); // Plain HTTP has no clipboard.
+      button.textContent = "Selected";
+    }
+    setTimeout(() => (button.textContent = "Copy"), 1500);
+  });
+  block.append(button);
+}
+
+function revealTarget() {
+  const target = document.getElementById(location.hash.slice(1));
+  const fold = target?.closest("details");
+  if (fold) {
+    fold.open = true;
+    fold.scrollIntoView();
+  }
+}
+
+function mentions(texts, query) {
+  const text = texts.join(" ").toLowerCase();
+  return query.toLowerCase().split(/\s+/).every((word) => text.includes(word));
+}
+
+function admits(choice, framework) {
+  return !choice.has("framework") || choice.getAll("framework").includes(framework);
+}
+
+// Each filter shows what matches the choice, and returns the things that it chose among.
+function matrixFilter(table, views) {
+  const heads = [...table.tHead.rows[0].cells].slice(1);
+  const rows = [...table.tBodies[0].rows];
+  return (choice) => {
+    const place = views.places.indexOf(choice.get("place") ?? "");
+    const modes = views.columns.map((column) =>
+      admits(choice, column.framework) ? column.modes.indexOf(choice.get("mode") ?? "") : -1,
+    );
+    heads.forEach((head, column) => (head.hidden = modes[column] < 0));
+    rows.forEach((row, index) => {
+      const texts = [row.dataset.keywords, row.cells[0].textContent];
+      let matched = false;
+      [...row.cells].slice(1).forEach((cell, column) => {
+        cell.hidden = modes[column] < 0;
+        if (cell.hidden) return;
+        const [state, ...words] = views.faces[views.cells[index][column][modes[column]][place]];
+        const tile = cell.firstElementChild;
+        const matches = [null, state].includes(choice.get("verdict"));
+        tile.className = `tile ${state}${matches ? "" : " dimmed"}`;
+        words.forEach((word, part) => (tile.children[part].textContent = word));
+        texts.push(...words);
+        matched ||= matches;
+      });
+      row.hidden = !matched || !mentions(texts, choice.get("q") ?? "");
+    });
+    return [rows, "schedules"];
+  };
+}
+
+function findingsFilter(choice) {
+  const items = [...document.querySelectorAll(".findings li")];
+  for (const item of items) {
+    const found = mentions([item.dataset.keywords, item.textContent], choice.get("q") ?? "");
+    item.hidden = !found || !admits(choice, item.dataset.framework);
+  }
+  for (const section of document.querySelectorAll("section")) {
+    section.hidden = !section.querySelector("li:not([hidden])");
+  }
+  return [items, "findings"];
+}
+
+function startFilters(form, filter) {
+  function apply() {
+    const choice = new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
+    const [things, noun] = filter(choice);
+    const shown = things.filter((thing) => !thing.hidden).length;
+    form.querySelector("output").textContent = `${shown} of ${things.length} ${noun}`;
+    form.querySelector("button").hidden = !String(choice);
+    document.getElementById("empty").hidden = shown > 0;
+    return choice;
+  }
+
+  function fill(choice) {
+    for (const field of form.querySelectorAll("[name]")) {
+      if (field.type === "checkbox") {
+        field.checked = choice.getAll(field.name).includes(field.value);
+      } else {
+        field.value = choice.get(field.name) ?? "";
+        if (field.selectedIndex < 0) field.value = "";
+      }
+    }
+  }
+
+  function applyAndRemember() {
+    const address = new URL(location);
+    address.search = apply();
+    history.replaceState(null, "", address);
+  }
+
+  form.addEventListener("input", applyAndRemember);
+  form.addEventListener("submit", (event) => event.preventDefault());
+  form.addEventListener("reset", (event) => {
+    event.preventDefault();
+    fill(new URLSearchParams());
+    applyAndRemember();
+    form.elements.q.focus();
+  });
+  fill(new URLSearchParams(location.search));
+  form.hidden = false;
+  apply();
+}
+
+document.querySelectorAll(".code").forEach(addCopyButton);
+addEventListener("hashchange", revealTarget);
+revealTarget();
+
+const form = document.querySelector("form.filters");
+const views = document.querySelector("script#views");
+if (form) {
+  const table = document.getElementById("matrix");
+  startFilters(form, views ? matrixFilter(table, JSON.parse(views.textContent)) : findingsFilter);
+}
