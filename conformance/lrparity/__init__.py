@@ -1,1 +1,46 @@
-"""A cross-framework conformance suite for learning-rate schedules."""
+"""A cross-framework conformance suite for learning-rate schedules.
+
+The names in `__all__` are the whole public API. They check a project's own schedule in its tests:
+
+>>> import lrparity
+>>> schedule = lrparity.linear(0.0, 1.0, 2).then(lrparity.cosine(1.0, 0.0, 2), at=2)
+>>> lrparity.assert_follows([0.0, 0.5, 1.0, 0.5, 0.0], schedule)
+"""
+
+import typing as _typing
+
+__all__ = [
+    "Schedule",
+    "assert_follows",
+    "constant",
+    "cosine",
+    "exponential",
+    "from_call",
+    "linear",
+    "piecewise",
+    "polynomial",
+]
+
+if _typing.TYPE_CHECKING:
+    from lrparity._api import (
+        Schedule,
+        assert_follows,
+        constant,
+        cosine,
+        exponential,
+        from_call,
+        linear,
+        piecewise,
+        polynomial,
+    )
+else:
+    # Every command runs this file first, so the API and its libraries load on first use.
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from lrparity import _api
+
+        return getattr(_api, name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

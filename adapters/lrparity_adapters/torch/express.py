@@ -40,6 +40,7 @@ def express(schedule: Schedule, steps: int) -> Iterator[Expression]:
     if len(parts) == 1:
         yield from _single(parts[0].shape, steps)
     else:
+        yield from _ramp_then_drops(parts, steps)
         yield from _sequence(parts, steps)
     if isinstance(schedule, Product):
         yield from _chain(schedule, steps)
@@ -49,14 +50,20 @@ def _single(shape: Schedule, steps: int, rate: float | None = None) -> Iterator[
     """Calls for one shape, on an optimizer with that `rate` or with whichever suits them."""
     match shape:
         case Constant(value) | Piecewise((), (value,)) if value <= (base := rate or value) > 0:
-            yield Expression(lr.constant_lr(factor=value / base, total_iters=steps), base)
+            factor = value / base
+            yield Expression(lr.constant_lr(factor=factor, total_iters=steps), base)
+            if 0 < factor < 1:  # Unlike ConstantLR, a level line never returns to the base rate.
+                level = lr.linear_lr(start_factor=factor, end_factor=factor, total_iters=1)
+                yield Expression(level, base)
         case Piecewise((milestone,), (low, high)) if 0 < low < high:
             yield Expression(lr.constant_lr(factor=low / high, total_iters=milestone), high)
         case Piecewise(milestones, (start, second, *_)) if start:
             gamma = second / start
             yield Expression(lr.multi_step_lr(milestones=list(milestones), gamma=gamma), start)
-        case Staircase(Exponential(start, gamma, 1), int(every)):
-            yield Expression(lr.step_lr(step_size=every, gamma=gamma), start)
+        case Staircase(Exponential(start, gamma, period), int(every)):
+            yield Expression(lr.step_lr(step_size=every, gamma=gamma ** (1 / period)), start)
+        case Staircase(NaturalExp(start, decay), int(every)):
+            yield Expression(lr.step_lr(step_size=every, gamma=math.exp(-decay)), start)
         case Exponential(start, gamma, period):
             yield Expression(lr.exponential_lr(gamma=gamma ** (1 / period)), start)
         case NaturalExp(start, decay):
@@ -70,7 +77,8 @@ def _single(shape: Schedule, steps: int, rate: float | None = None) -> Iterator[
             yield Expression(lr.linear_lr(**factors, total_iters=length), base)
         case Cosine(start, end, int(length), 1):
             yield Expression(lr.cosine_annealing_lr(T_max=length, eta_min=end), start)
-            yield Expression(lr.swa_lr(swa_lr=end, anneal_epochs=length), start)
+            if rate is None:  # It holds its end, but SequentialLR cannot start it.
+                yield Expression(lr.swa_lr(swa_lr=end, anneal_epochs=length), start)
         case WarmRestarts(start, end, int(period), growth, 1) if growth == int(growth):
             yield Expression(lr.warm_restarts(T_0=period, T_mult=int(growth), eta_min=end), start)
         case Cyclic(low):
@@ -134,6 +142,16 @@ def _one_cycle(parts: list[Phase]) -> Iterator[Expression]:
             three_phase=len(parts) == 3,
         )
         yield Expression(call, rise.end)
+
+
+def _ramp_then_drops(parts: list[Phase], steps: int) -> Iterator[Expression]:
+    """A warm-up and its drops read better as two schedulers than as one for each rate."""
+    ramp, drops = parts[0].shape, parts[1:]
+    values = [part.shape.value for part in drops if isinstance(part.shape, Constant)]
+    if isinstance(ramp, Polynomial) and len(values) == len(drops) and ramp.steps < drops[0].start:
+        milestones = tuple(math.ceil(part.start - ramp.steps) for part in drops)
+        table = Piecewise(milestones, (ramp.end, *values))
+        yield from _sequence([Phase(0, ramp.steps, ramp), Phase(ramp.steps, None, table)], steps)
 
 
 def _sequence(parts: list[Phase], steps: int) -> Iterator[Expression]:

@@ -1,0 +1,251 @@
+"""The public API. Import its names from `lrparity`."""
+
+import math
+import operator
+import warnings
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Literal, SupportsFloat, final
+
+import lrparity_reference as reference
+from lrparity._cases.subject import Subject
+from lrparity._judge.bands import Oracle
+from lrparity._judge.diagnosis import first_fault
+from lrparity_adapters.call import InputError
+from lrparity_adapters.case import Case
+from lrparity_adapters.meaning import Meaning
+from lrparity_adapters.parsing import parse
+from lrparity_reference import FLOAT32, FLOAT64, Arithmetic, Precision
+from lrparity_reports.runfile import Evidence
+
+_PRECISIONS = {precision.name: precision for precision in (FLOAT64, FLOAT32)}
+
+
+@final
+class Schedule:
+    """The rate of each update, counted from step 0. It is immutable.
+
+    Get one from `from_call` or from a shape such as `cosine`. Multiplying it by a number or by
+    another schedule multiplies the rates.
+
+    >>> (0.5 * linear(0.0, 1.0, 2)).rates(4)
+    [0.0, 0.25, 0.5, 0.5]
+    """
+
+    __slots__ = ("_oracle",)
+    _oracle: reference.Schedule
+
+    def __init__(self) -> None:
+        raise TypeError("get a Schedule from lrparity.from_call, or from a shape such as cosine")
+
+    def rate(self, step: int) -> float:
+        """The rate of one update; NaN where the call that it came from promises none."""
+        return self._oracle.rate(_whole(step, "a step"))
+
+    def rates(self, steps: int | Iterable[int]) -> list[float]:
+        """The rates of these steps, or of that many from step 0."""
+        return self._oracle.rates(_steps(steps))
+
+    def then(self, following: "Schedule", *, at: int) -> "Schedule":
+        """This schedule before step `at`, and from there `following`, from its own step 0.
+
+        >>> constant(0.1).then(exponential(1.0, 0.5), at=2).rates(4)
+        [0.1, 0.1, 1.0, 0.5]
+        """
+        return _wrap(reference.Sequence((self._oracle, _unwrap(following)), (_whole(at, "at"),)))
+
+    def shifted(self, steps: int) -> "Schedule":
+        """The schedule as from `steps` in. Negative steps delay it, and repeat its first rate.
+
+        >>> exponential(1.0, 0.5).shifted(1).rates(3)
+        [0.5, 0.25, 0.125]
+        """
+        return _wrap(reference.Shift(self._oracle, operator.index(steps)))
+
+    def __mul__(self, other: "Schedule | float") -> "Schedule":
+        factor = other if isinstance(other, Schedule) else constant(other)
+        return _wrap(reference.Product((self._oracle, factor._oracle)))
+
+    def __rmul__(self, other: float) -> "Schedule":
+        return self * other
+
+    def __repr__(self) -> str:
+        return f"<lrparity.Schedule {self._oracle}>"
+
+
+def from_call(call: str, *, lr: float = 1.0, metrics: Iterable[float] | None = None) -> Schedule:
+    """What a framework's documentation promises for a call. The text is never executed.
+
+    `lr` is the optimizer's rate. A plateau scheduler needs the `metrics`, one after each update.
+    Raises `ValueError` if the text is no such call, or the call has no schedule.
+
+    >>> from_call("torch.StepLR(optimizer, step_size=2, gamma=0.5)", lr=0.1).rates(3)
+    [0.1, 0.1, 0.05]
+    """
+    try:
+        adapter, parsed = parse(call)
+    except InputError as error:
+        raise ValueError(str(error)) from None
+    stream = () if metrics is None else tuple(map(float, metrics))
+    subject = Subject(adapter, Case("call", parsed, _amount(lr, "lr"), metrics=stream))
+    if subject.undefined or not isinstance(subject.meaning, Meaning):
+        raise ValueError(f"{parsed.name} has no schedule here: {subject.undefined}")
+    if bool(subject.metrics) != bool(stream):
+        raise ValueError(f"{parsed.name} {'takes no' if stream else 'needs'} metrics")
+    ends = subject.meaning.ends
+    return _wrap(subject.schedule if ends is None else reference.until(subject.schedule, ends))
+
+
+def constant(rate: float) -> Schedule:
+    """The same rate at every step."""
+    return _wrap(reference.Constant(_amount(rate, "a rate")))
+
+
+def linear(start: float, end: float, steps: int) -> Schedule:
+    """A line from `start` at step 0 to `end` at step `steps`. Then it holds `end`."""
+    return polynomial(start, end, steps, power=1.0)
+
+
+def polynomial(start: float, end: float, steps: int, *, power: float) -> Schedule:
+    """end + (start - end) (1 - t / steps)^power. Then it holds `end`."""
+    return _wrap(reference.Polynomial(*_ramp(start, end, steps), _amount(power, "power")))
+
+
+def cosine(start: float, end: float, steps: int) -> Schedule:
+    """Half a cosine from `start` at step 0 to `end` at step `steps`. Then it holds `end`."""
+    return _wrap(reference.Cosine(*_ramp(start, end, steps)))
+
+
+def exponential(start: float, gamma: float, *, every: int = 1) -> Schedule:
+    """start gamma^floor(t / every): with `every`, a staircase.
+
+    >>> exponential(1.0, 0.5, every=2).rates(5)
+    [1.0, 1.0, 0.5, 0.5, 0.25]
+    """
+    start, gamma = _amount(start, "start"), _amount(gamma, "gamma")
+    if _whole(every, "every") == 1:
+        return _wrap(reference.Exponential(start, gamma))
+    return _wrap(reference.step_decay(start, operator.index(every), gamma))
+
+
+def piecewise(rates: Mapping[int, float]) -> Schedule:
+    """Each rate, from its step on. One must be given for step 0.
+
+    >>> piecewise({0: 0.1, 2: 0.01}).rates(3)
+    [0.1, 0.1, 0.01]
+    """
+    if 0 not in rates:
+        raise ValueError("piecewise needs a rate for step 0")
+    steps = sorted(_whole(step, "a step") for step in rates)
+    values = tuple(_amount(rates[step], "a rate") for step in steps)
+    return _wrap(reference.Piecewise(tuple(steps[1:]), values))
+
+
+def assert_follows(
+    observed: Callable[[int], SupportsFloat] | Iterable[SupportsFloat],
+    schedule: Schedule,
+    *,
+    steps: int | Iterable[int] | None = None,
+    precision: Literal["float64", "float32"] = "float64",
+    recursive: bool = False,
+) -> None:
+    """Raise `AssertionError`, with a diagnosis, unless the observed rates follow the schedule.
+
+    `observed` holds the rates of `steps`, by default from step 0 on. Or it is a function of the
+    step, which is called at `steps`; by default to just past the schedule's end, at every step of
+    a short schedule, and around and between the boundaries of a long one.
+
+    `precision` is the format in which the rates were computed. Set `recursive` if each float32
+    rate was computed from the one before, so that errors add up; float64 always allows for that.
+
+    Raises `ValueError` if there is nothing to check.
+    """
+    __tracebackhide__ = True
+    if precision not in _PRECISIONS:
+        raise ValueError(f"precision must be {' or '.join(_PRECISIONS)}, not {precision!r}")
+    oracle, working = _unwrap(schedule), _PRECISIONS[precision]
+    at, rates = _observe(observed, oracle, None if steps is None else _steps(steps))
+    if all(math.isnan(oracle.rate(step)) for step in at):
+        raise ValueError("the schedule promises no rate at these steps, so nothing was checked")
+    readings = _readings(oracle, working, recursive)
+    if fault := _fault(readings, at, rates):
+        coarse = _readings(oracle, FLOAT32, recursive=False)
+        fits = working == FLOAT64 and not _fault(coarse, at, rates)
+        hint = '; the rates do follow it with precision="float32"' if fits else ""
+        expected = "any rate" if fault.expected is None else f"{fault.expected} ± {fault.band:.2g}"
+        raise AssertionError(
+            f"{fault.diagnosis}: at step {fault.step} observed {fault.observed}, "
+            f"expected {expected}{hint}"
+        )
+    if readings[0].sees_a_shift(at) is False:
+        warnings.warn(f"{precision} cannot tell these rates from a shift of a step", stacklevel=2)
+
+
+def _observe(
+    observed: Callable[[int], SupportsFloat] | Iterable[SupportsFloat],
+    oracle: reference.Schedule,
+    steps: Sequence[int] | None,
+) -> tuple[Sequence[int], list[float]]:
+    if isinstance(observed, Mapping | str | bytes):
+        raise TypeError(f"observed must be rates or a function, not a {type(observed).__name__}")
+    if callable(observed):
+        if steps is None:
+            probed = reference.probes(oracle, range(reference.horizon(oracle)))
+            steps = [step for step in probed if not math.isnan(oracle.rate(step))]
+        observed = map(observed, steps)
+    rates = [float(rate) for rate in observed]
+    if not rates:
+        raise ValueError("no rate was observed, so nothing was checked")
+    if steps is not None and len(steps) != len(rates):
+        raise ValueError(f"{len(rates)} rates were observed for {len(steps)} steps")
+    return steps or range(len(rates)), rates
+
+
+def _readings(oracle: reference.Schedule, working: Precision, recursive: bool) -> list[Oracle]:
+    """As for the judge, a float32 exponential may or may not round its factor first."""
+    adds_up = recursive or working == FLOAT64
+    roundings = (False,) if working == FLOAT64 else (False, True)
+    return [Oracle(oracle, Arithmetic(working, working, adds_up, each), 0.0) for each in roundings]
+
+
+def _fault(readings: list[Oracle], steps: Sequence[int], rates: list[float]) -> Evidence | None:
+    """None if any reading holds; otherwise the fault of the one that holds longest."""
+    faults = []
+    for reading in readings:
+        if (fault := first_fault(reading, steps, rates)) is None:
+            return None
+        faults.append(fault)
+    return max(faults, key=lambda each: each.step or 0)
+
+
+def _wrap(oracle: reference.Schedule) -> Schedule:
+    schedule = object.__new__(Schedule)
+    schedule._oracle = oracle
+    return schedule
+
+
+def _unwrap(schedule: Schedule) -> reference.Schedule:
+    if not isinstance(schedule, Schedule):
+        raise TypeError(f"expected an lrparity.Schedule, not a {type(schedule).__name__}")
+    return schedule._oracle
+
+
+def _ramp(start: float, end: float, steps: int) -> tuple[float, float, int]:
+    return _amount(start, "start"), _amount(end, "end"), _whole(steps, "steps")
+
+
+def _amount(value: float, what: str) -> float:
+    if not 0 <= value < math.inf:
+        raise ValueError(f"{what} must be finite and not negative, not {value}")
+    return float(value)
+
+
+def _whole(value: int, what: str) -> int:
+    if operator.index(value) < 0:
+        raise ValueError(f"{what} must not be negative, not {value}")
+    return operator.index(value)
+
+
+def _steps(steps: int | Iterable[int]) -> Sequence[int]:
+    if isinstance(steps, Iterable):
+        return [_whole(step, "a step") for step in steps]
+    return range(_whole(steps, "steps"))

@@ -1,0 +1,77 @@
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from lrparity._cli.options import call_options, scheduled
+from lrparity._cli.rates import plot_option
+from lrparity._porting import comparison, plot, wording
+from lrparity._porting.comparison import Comparison
+from lrparity._porting.difference import measure
+from lrparity._porting.goal import Goal
+from lrparity._porting.hazards import in_training
+from lrparity_reports.text import printable
+
+
+@click.command()
+@click.argument("first", metavar="CALL")
+@click.argument("second", metavar="CALL")
+@call_options
+@click.option(
+    "--second-lr",
+    type=click.FloatRange(0, 1e30),
+    metavar="FLOAT",
+    help="The rate of the second call's optimizer. [default: --lr]",
+)
+@plot_option
+def compare(
+    first: str,
+    second: str,
+    lr: float,
+    steps: range | None,
+    metrics: tuple[float, ...] | None,
+    second_lr: float | None,
+    picture: Path | None,
+) -> None:
+    """Say whether the second CALL gives the rates of the first. No framework is needed.
+
+    If it does not, say where and why, correct it, and exit 1. Without --steps they are compared to
+    the end of the first call's last decay or, if it has none, for good.
+    """
+    found = comparison.compare(
+        scheduled(first, lr, steps, metrics),
+        scheduled(second, lr if second_lr is None else second_lr, None, metrics),
+    )
+    goal, step = found.goal, found.difference.first.step if found.difference else None
+    if picture:
+        shown = goal.steps[: max(len(goal.shown), 2 * (step or 0))]
+        plot.draw(picture, [goal.subject, found.second], shown, step)
+    lines = list(_different(found) if found.difference else _same(found))
+    for which, subject in (("first", goal.subject), ("second", found.second)):
+        lines += [
+            f"Warning, in the {which} call: {each}" for each in in_training(subject, goal.shown)
+        ]
+    click.echo(printable("\n".join([*lines, *([f"Wrote {picture}"] if picture else [])])))
+    if found.difference:
+        raise SystemExit(1)
+
+
+def _same(found: Comparison) -> Iterator[str]:
+    goal, second = found.goal, found.second
+    yield f"The same rates {wording.extent(goal)}."
+    if finer := measure(Goal(goal.subject), second):
+        precision = goal.arithmetic.working.name
+        yield f"That is as far as {precision} can tell. The formulas differ {finer.lines()[0]}."
+    elif (step := goal.departure(second)) is not None:
+        yield from wording.departure(goal, second, step, "second")
+
+
+def _different(found: Comparison) -> Iterator[str]:
+    assert found.difference
+    yield from wording.difference("The second call", found.goal, found.difference, found.causes)
+    if found.corrected:
+        yield f"Corrected{wording.optimizer(found.corrected)}:"
+        yield f"  {found.corrected.case.call}"
+    else:
+        name = found.second.adapter.name
+        yield f"No built-in of {name} is exact; `lrparity port --to {name}` shows the nearest."

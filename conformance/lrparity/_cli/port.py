@@ -1,0 +1,146 @@
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+
+import click
+
+from lrparity._cli import Trouble
+from lrparity._cli.options import call_options, scheduled
+from lrparity._porting import port as porting
+from lrparity._porting import wording
+from lrparity._porting.comparison import explain
+from lrparity._porting.conventions import translated
+from lrparity._porting.hazards import in_training
+from lrparity._porting.plain import plain_function
+from lrparity._porting.port import Port
+from lrparity_adapters import registry
+from lrparity_adapters.call import InputError
+from lrparity_reports.text import one_line
+
+
+@click.command()
+@click.argument("text", metavar="CALL")
+@click.option("--to", "target", required=True, metavar="NAME", help=", ".join(registry.NAMES))
+@call_options
+@click.option("--json", "as_json", is_flag=True, help='Print {"call", "lr", "exact", ...}.')
+@click.option("--verify", is_flag=True, help="Train with the port in the real framework.")
+@click.option("--python", metavar="PATH", help="For --verify: use this interpreter as it is.")
+@click.option("--mode", "modes", multiple=True, help="For --verify. [default: the first mode]")
+def port(
+    text: str,
+    target: str,
+    lr: float,
+    steps: range | None,
+    metrics: tuple[float, ...] | None,
+    as_json: bool,
+    verify: bool,
+    python: str | None,
+    modes: tuple[str, ...],
+) -> None:
+    """Print code that gives the rates of CALL in another framework, or comes nearest.
+
+    Without --steps, "exact" means to the end of the last decay or, if there is none, for good.
+    Only --verify needs a framework; it exits 1 if the framework does not give the port's rates.
+    """
+    if (python or modes) and not verify:
+        raise InputError(f"{'--python' if python else '--mode'} has no use without --verify")
+    found = porting.port(scheduled(text, lr, steps, metrics), registry.load(target))
+    if not as_json:
+        click.echo("\n".join(_code(found)))
+    confirmed, report = _verify(found, python, modes) if verify else (None, [])
+    if as_json:
+        click.echo(json.dumps({**_fields(found), "verified": confirmed, "verification": report}))
+    elif verify:
+        click.echo("\n".join(["", *_comments(report)]))
+    if confirmed is False:
+        raise SystemExit(1)
+
+
+def _fields(found: Port) -> dict[str, object]:
+    goal, subject = found.goal, found.subject
+    return {
+        "call": subject.case.call.source,
+        "lr": subject.case.lr,
+        "exact": found.difference is None,
+        "imports": subject.adapter.imports,
+        "steps": [goal.steps.start, goal.steps.stop],
+        "differs_from": found.difference.first.step if found.difference else found.departure,
+        "summary": _summary(found),
+        "conventions": translated(goal.subject, subject, goal.steps),
+        "warnings": _warnings(found),
+        "function": plain_function(goal.subject.schedule) if found.difference else None,
+    }
+
+
+def _code(found: Port) -> Iterator[str]:
+    """A Python module: whatever is not code is a comment."""
+    goal, subject = found.goal, found.subject
+    yield subject.adapter.imports
+    yield ""
+    if subject.takes_optimizer:
+        yield f"# Build the optimizer with a learning rate of {subject.case.lr!r}."
+    yield f"{'scheduler' if subject.takes_optimizer else 'schedule'} = {subject.case.call}"
+    yield ""
+    yield from _comments(_summary(found))
+    conventions = translated(goal.subject, subject, goal.steps)
+    for heading, lines in (
+        ("Conventions translated:", conventions),
+        ("Warnings:", _warnings(found)),
+    ):
+        yield from _comments([heading, *(f"- {line}" for line in lines)] if lines else [])
+    if found.difference and (function := plain_function(goal.subject.schedule)):
+        yield from ("", "# This function of the step gives the source's rates exactly:", function)
+
+
+def _comments(lines: list[str]) -> list[str]:
+    return [f"# {one_line(line)}" for line in lines]
+
+
+def _summary(found: Port) -> list[str]:
+    goal, subject = found.goal, found.subject
+    if found.difference:
+        causes = explain(goal, subject, found.difference)
+        who = f"Not exact: no built-in of {subject.adapter.name} is. This, the nearest,"
+        return list(wording.difference(who, goal, found.difference, causes))
+    if found.departure is not None:
+        later = wording.departure(goal, subject, found.departure, "port")
+        return [f"Exact {wording.extent(goal)}.", *later]
+    lines = [f"Exact {wording.extent(goal, for_good=True)}."]
+    if usual := found.shorter:
+        where = f"{wording.extent(goal)} alone{wording.optimizer(usual.subject)}"
+        lines.append(f"Also exact {where}: {usual.subject.case.call}")
+    return lines
+
+
+def _warnings(found: Port) -> list[str]:
+    source = in_training(found.goal.subject, found.goal.shown)
+    return [
+        *found.warnings,
+        *(f"The source may not apply the rates that it promises: {each}" for each in source),
+    ]
+
+
+def _verify(found: Port, python: str | None, modes: tuple[str, ...]) -> tuple[bool, list[str]]:
+    """Whether the real framework applies the port's rates, and what it did."""
+    # Only a real run needs the engine, which is slow to load.
+    from lrparity._cli import terminal
+    from lrparity._engine.plan import plan
+    from lrparity_reports import summary
+    from lrparity_reports.runfile import FAILING, Selection
+
+    adapter = found.subject.adapter
+    case = replace(found.subject.case, steps=found.goal.shown, scenarios=("step",))
+    modes = modes or (adapter.modes_of(case.call)[0].name,)
+    planned = plan(adapter, Selection(modes=list(modes), places=["cpu"]), [case])
+    done = terminal.execute_visibly(planned, terminal.interpreter(adapter, python))
+    if not done.complete:
+        raise Trouble("interrupted")
+    _, *details = summary.itemize(done).splitlines()
+    release = f"{adapter.name} {done.target.version}"
+    if any(result.verdict in FAILING for result in done.results):
+        return False, [f"NOT confirmed: {release} does not apply these rates.", *details]
+    if reason := summary.untested(done):
+        raise Trouble(reason)
+    what = "the nearest call's own rates" if found.difference else "these rates"
+    steps = wording.span(found.goal.shown)
+    return True, [f"Confirmed: {release} applied {what} in {steps}.", *details]

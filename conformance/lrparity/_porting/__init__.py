@@ -1,0 +1,1 @@
+"""Ports and compares calls by their meanings. It knows no framework, and needs none installed."""

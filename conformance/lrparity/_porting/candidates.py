@@ -1,0 +1,56 @@
+"""The calls of a framework that may give a schedule."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+from lrparity._cases.subject import Subject
+from lrparity._porting.goal import Goal
+from lrparity._porting.sketch import sketches
+from lrparity_adapters.adapter import Adapter
+from lrparity_adapters.call import Call
+from lrparity_reference import Schedule
+
+_MOST_PER_SCHEDULE = 24
+
+
+def direct(goal: Goal, target: Adapter) -> Iterator[Subject]:
+    """What the framework makes of the schedule itself, the likeliest first."""
+    if goal.subject.adapter is target:
+        yield goal.subject
+    yield from _expressed(goal, target, [goal.subject.schedule])
+
+
+def sketched(goal: Goal, target: Adapter) -> Iterator[Subject]:
+    """What it makes of plainer schedules with the same rates, or nearly."""
+    if not goal.subject.metrics:
+        yield from _expressed(goal, target, dict.fromkeys(sketches(goal.promise, goal.shown.stop)))
+
+
+def instead(subject: Subject, target: Adapter, call: Call, lr: float) -> Subject:
+    """Another call, for the same steps and metrics."""
+    return Subject(target, replace(subject.case, call=call, lr=lr))
+
+
+def tidy(value: Any) -> Any:
+    """The value without the noise of a conversion: 0.1 for 0.10000000000000002."""
+    match value:
+        case float():
+            short = float(f"{value:.9g}")
+            return short if abs(short - value) <= 2e-15 * abs(value) else value
+        case Call():
+            return Call(value.api, tidy(dict(value.arguments)))
+        case list() | tuple():
+            return type(value)(map(tidy, value))
+        case dict():
+            return {key: tidy(item) for key, item in value.items()}
+    return value
+
+
+def _expressed(goal: Goal, target: Adapter, schedules: Iterable[Schedule]) -> Iterator[Subject]:
+    for schedule in schedules:
+        for call, lr in islice(target.express(schedule, goal.shown.stop), _MOST_PER_SCHEDULE):
+            candidate = instead(goal.subject, target, tidy(call), float(tidy(lr)))
+            if not candidate.undefined and bool(candidate.metrics) == bool(goal.subject.metrics):
+                yield candidate

@@ -1,0 +1,201 @@
+"""Says why a schedule differs from the one that was wanted."""
+
+import math
+from collections.abc import Iterator
+from itertools import pairwise
+
+from lrparity._judge.agreement import first_difference
+from lrparity._porting.difference import Difference, proportion
+from lrparity._porting.goal import Goal, Promise
+from lrparity_reference import (
+    Constant,
+    Cosine,
+    Exponential,
+    Phase,
+    Piecewise,
+    Polynomial,
+    Schedule,
+    Shift,
+    Staircase,
+    Time,
+    WarmRestarts,
+    as_piecewise,
+    edges,
+    phases,
+    scaled,
+)
+
+_Ramp = Polynomial | Cosine
+_SHIFTS = (1, -1, 2, -2, 3, -3)
+_FEWEST_STEPS = 3
+
+
+def overall(goal: Goal, given: Promise, difference: Difference) -> str | None:
+    """A shift or a factor that explains all the rates from the first wrong one on."""
+    first, wanted = difference.first, goal.promise
+    rest = range(first.step, min(goal.steps.stop, max(goal.shown.stop, 2 * first.step)))
+
+    def explains(schedule: Schedule, steps: range) -> bool:
+        steps = steps[: max(0, math.ceil(given.length) - steps.start)] if ends else steps
+        same = first_difference(schedule, given, steps, goal.arithmetic) is None
+        return same and len(steps) >= _FEWEST_STEPS
+
+    ends = math.isnan(given.rate(rest[-1]))
+    joints = edges(wanted, range(first.step, first.step + 2))
+    since = f" from step {first.step} on" if first.step > 1 else ""
+    for late in _SHIFTS:
+        if explains(Shift(wanted, -late), rest):
+            whole = explains(Shift(wanted, -late), range(goal.steps.start, rest.stop))
+            return f"it is {_steps(late)} {'late' if late > 0 else 'early'}{since * (not whole)}"
+    for joint in joints:
+        if explains(Shift(wanted, -joint), rest):
+            return f"its count of steps starts again from 0 at step {joint}"
+    # The worst gap is the one that rounding blurs least.
+    for gap in (difference.worst, first):
+        if gap.size < 1 and explains(scaled(wanted, gap.given / gap.wanted), rest):
+            return f"every rate is {proportion(gap.given / gap.wanted)}{since}"
+    return None
+
+
+def structural(wanted: Schedule, given: Schedule) -> Iterator[str]:
+    """What differs between the phases of two schedules."""
+    right, wrong = as_piecewise(wanted), as_piecewise(given)
+    if right and wrong:
+        yield from _tables(right, wrong)
+        return
+    rights, wrongs = _curves(wanted), _curves(given)
+    if len(rights) != len(wrongs):
+        if _rises(rights[0].shape) != _rises(wrongs[0].shape):
+            yield f"it has {'no' if _rises(rights[0].shape) else 'an extra'} warm-up"
+        rights, wrongs = rights[-1:], wrongs[-1:]
+    for pair in zip(rights, wrongs, strict=True):
+        yield from _phase(*pair)
+
+
+def _curves(schedule: Schedule) -> list[Phase]:
+    """The phases, less a hold at the end."""
+    parts = phases(schedule)
+    return parts[:-1] if parts[1:] and isinstance(parts[-1].shape, Constant) else parts
+
+
+def _rises(shape: Schedule) -> bool:
+    return isinstance(shape, _Ramp) and shape.start < shape.end
+
+
+def _tables(right: Piecewise, wrong: Piecewise) -> Iterator[str]:
+    if len(right.values) != len(wrong.values):
+        yield f"its rate changes {len(wrong.milestones)} time(s), not {len(right.milestones)}"
+        return
+    for wanted, given in zip(right.milestones, wrong.milestones, strict=True):
+        if wanted != given:
+            way = "late" if given > wanted else "early"
+            yield f"the change at step {wanted} comes {_steps(given - wanted)} {way}"
+    if _same(right.values, wrong.values) or 0 in (*right.values, *wrong.values):
+        return
+    if _same(_factors(wrong), _shares(right)):
+        yield "its factors are cumulative: each multiplies the rate before it, not the first rate"
+    elif _same(_factors(wrong), right.values[1:]):
+        yield "it takes factors, which are cumulative, and was given rates"
+    elif _same(_shares(wrong), _factors(right)):
+        yield "its factors are not cumulative: each multiplies the first rate"
+
+
+def _factors(table: Piecewise) -> tuple[float, ...]:
+    return tuple(later / earlier for earlier, later in pairwise(table.values))
+
+
+def _shares(table: Piecewise) -> tuple[float, ...]:
+    return tuple(value / table.values[0] for value in table.values[1:])
+
+
+def _same(left: tuple[float, ...], right: tuple[float, ...]) -> bool:
+    return all(map(math.isclose, left, right))
+
+
+def _phase(right: Phase, wrong: Phase) -> Iterator[str]:
+    wanted, given = _unshifted(right), _unshifted(wrong)
+    name = "warm-up" if _rises(wanted) else "decay"
+    early = [_counts_from_zero(right, wrong), _counts_from_zero(wrong, right)]
+    if any(early):
+        start, other = ("step 0", "the end of the warm-up")[:: 1 if early[1] else -1]
+        yield f"its decay counts from {start}, not from {other}"
+    elif isinstance(wanted, _Ramp) and isinstance(given, _Ramp):
+        yield from _length(name, right, wrong, wanted.steps, given.steps)
+        if not (math.isclose(wanted.start, given.start) or right.start):
+            yield from _level(
+                "first rate", wanted.start, given.start, max(wanted.start, wanted.end)
+            )
+    if _kind(wanted) != _kind(given):
+        yield f"its {name} is {_kind(given)}, not {_kind(wanted)}"
+    match wanted, given:
+        case (
+            Polynomial() | Cosine() | WarmRestarts() as a,
+            Polynomial() | Cosine() | WarmRestarts() as b,
+        ) if not math.isclose(a.end, b.end):
+            yield from _level("peak" if _rises(a) else "floor", a.end, b.end, a.start)
+            if _rises(b) and not _rises(a):
+                yield "that floor is above the peak, so the rate rises"
+
+
+def _unshifted(phase: Phase) -> Schedule:
+    return phase.shape.inner if isinstance(phase.shape, Shift) else phase.shape
+
+
+def _counts_from_zero(one: Phase, other: Phase) -> bool:
+    """Whether the first is the curve of the other, begun at step 0 and entered part of the way."""
+    a, b = one.shape, other.shape
+    if isinstance(a, Shift):
+        return a.by == one.start and not isinstance(b, Shift)
+    if not (one.start and isinstance(a, Polynomial) and isinstance(b, Polynomial)):
+        return False
+    begun = a.end + (a.start - a.end) * float(1 + one.start / a.steps) ** a.power
+    return not math.isclose(a.start, b.start) and math.isclose(begun, b.start)
+
+
+def _length(name: str, right: Phase, wrong: Phase, wanted: Time, given: Time) -> Iterator[str]:
+    extra = float(given - wanted)
+    lasts = f"the {name} lasts {float(given):.10g} steps, not {float(wanted):.10g}"
+    if abs(extra) < 1e-6 or (abs(float(wrong.start - right.start) + extra) < 1e-6 and right.start):
+        return
+    if right.start and extra == -wrong.start:
+        yield f"its total includes the warm-up, so {lasts}"
+    elif right.start and extra == wrong.start:
+        yield f"its length does not include the warm-up, so {lasts}"
+    elif abs(extra) == 1:
+        verb = "peaks" if name == "warm-up" else "ends"
+        yield f"it {verb} one step {'late' if extra > 0 else 'early'}: {lasts}"
+    else:
+        yield lasts
+
+
+def _level(what: str, wanted: float, given: float, peak: float) -> Iterator[str]:
+    found = f"{given:.6g}, not {wanted:.6g}"
+    if what != "peak" and math.isclose(given, wanted * peak):
+        yield f"the {what} is a ratio of the peak, and was given as a rate: it comes to {found}"
+    elif what != "peak" and math.isclose(given * peak, wanted):
+        yield f"the {what} is a rate, and was given as a ratio of the peak: it comes to {found}"
+    else:
+        yield f"its {what} is {found}"
+
+
+def _kind(shape: Schedule) -> str:
+    match shape:
+        case Constant():
+            return "constant"
+        case Polynomial(power=1):
+            return "linear"
+        case Polynomial(power=power):
+            return f"a polynomial of power {power:g}"
+        case Cosine(power=power):
+            return "a cosine" if power == 1 else f"a cosine to the power {power:g}"
+        case Staircase():
+            return "a staircase"
+        case Exponential():
+            return "a smooth exponential"
+        case WarmRestarts():
+            return "a cosine that restarts"
+    return "another curve"
+
+
+def _steps(count: int) -> str:
+    return "one step" if abs(count) == 1 else f"{abs(count)} steps"

@@ -1,0 +1,71 @@
+"""Whether two calls give the same rates and, if not, why."""
+
+import math
+from dataclasses import dataclass, field
+
+from lrparity._cases.subject import Subject
+from lrparity._judge.agreement import ALMOST_EXACT
+from lrparity._porting import causes
+from lrparity._porting.conventions import peculiar
+from lrparity._porting.correction import changes, correct
+from lrparity._porting.difference import Difference, measure
+from lrparity._porting.goal import Goal, Promise
+from lrparity_reference import Arithmetic, Precision
+
+
+@dataclass(frozen=True)
+class Comparison:
+    goal: Goal
+    second: Subject
+    difference: Difference | None
+    causes: list[str] = field(default_factory=list)
+    """Each is a clause about the second call."""
+    corrected: Subject | None = None
+
+
+def compare(first: Subject, second: Subject) -> Comparison:
+    goal, second = Goal(first, _coarser(first, second)).hardest(second)
+    difference = measure(goal, second)
+    if difference is None:
+        return Comparison(goal, second, None)
+    corrected = correct(Goal(first), second, difference) or correct(goal, second, difference)
+    found = explain(goal, second, difference, corrected)
+    edits = changes(second, corrected) if corrected else []
+    return Comparison(goal, second, difference, [*found, *map(str, edits)], corrected)
+
+
+def explain(
+    goal: Goal, given: Subject, difference: Difference, corrected: Subject | None = None
+) -> list[str]:
+    """Why the rates differ. A corrected call is built like the given one, so it compares best."""
+    step = difference.first.step
+    if math.isnan(difference.first.given):
+        return [f"it has no rate at step {step}"]
+    found = dialects_at(goal.subject, given, range(max(1, step - 1), step + 2))
+    if cause := causes.overall(goal, Promise.of(given), difference):
+        return [cause, *found]
+    if not found:
+        found = list(causes.structural((corrected or goal.subject).schedule, given.schedule))
+    return found or dialects_at(goal.subject, given, range(step + 1))
+
+
+def dialects_at(wanted: Subject, given: Subject, steps: range) -> list[str]:
+    """The dialects of one call alone that begin to show within these steps."""
+    return [
+        f'{subject.case.call.name} has the dialect "{each.name}": {each.description.rstrip(".")}'
+        for subject, other in ((given, wanted), (wanted, given))
+        for each in peculiar(subject, other)
+        if math.ceil(each.start) in steps
+    ]
+
+
+def _coarser(*subjects: Subject) -> Arithmetic:
+    """The judge's bands, in the coarser precision that the calls declare for their first modes."""
+    precisions: list[Precision] = [ALMOST_EXACT.working]
+    for subject in subjects:
+        call = subject.case.call
+        precisions.append(
+            subject.adapter.arithmetic(call, subject.adapter.modes_of(call)[0]).working
+        )
+    # Two formulas are compared, so neither adds up errors, and neither rounds its arguments.
+    return Arithmetic(max(precisions), max(precisions), rounds_gamma=False)

@@ -1,0 +1,135 @@
+"""How a call spells its schedule: the conventions that a port has to translate."""
+
+import math
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from lrparity._cases.subject import Subject
+from lrparity_adapters.binding import REQUIRED
+from lrparity_adapters.call import literal
+from lrparity_adapters.meaning import Dialect, Meaning
+from lrparity_adapters.roles import MILESTONES, RATE, SCALES, STEPS, Role
+from lrparity_reference import Cosine, Polynomial, WarmRestarts, as_piecewise, phases
+
+
+class _Argument(NamedTuple):
+    name: str
+    value: Any
+    role: Role | None
+    default: Any
+
+    def __str__(self) -> str:
+        return f"{self.name}={literal(self.value)}"
+
+
+class _Spelling(NamedTuple):
+    convention: str
+    argument: _Argument
+
+    def __str__(self) -> str:
+        return f"{self.argument} {self.convention}"
+
+
+def translated(source: Subject, port: Subject, steps: range) -> list[str]:
+    """Each convention in which the two calls differ, as a sentence."""
+    before, after = dict(_spellings(source)), dict(_spellings(port))
+    lines = [
+        f"{spelling}, where the source's {before[topic]}."
+        for topic, spelling in after.items()
+        if topic in before and before[topic].convention != spelling.convention
+    ]
+    if source.takes_optimizer != port.takes_optimizer:
+        way = "call to the optimizer" if port.takes_optimizer else "optimizer into the call"
+        lines.append(f"The rate moves from the {way}.")
+    elif port.takes_optimizer and port.case.lr != source.case.lr:
+        lines.append(f"The optimizer's rate becomes {port.case.lr!r}.")
+    for argument in _arguments(port):
+        if (
+            argument.role is RATE
+            and argument.value == 0
+            and argument.default not in (0, None, REQUIRED)
+        ):
+            lines.append(f"{argument} replaces the default of {literal(argument.default)}.")
+    for who, one, other in (("source", source, port), ("port", port, source)):
+        for dialect in peculiar(one, other):
+            if dialect.start < steps.stop:
+                lines.append(f"In the {who}, {dialect.name}: {dialect.description}")
+    return list(dict.fromkeys(lines))
+
+
+def peculiar(subject: Subject, other: Subject) -> list[Dialect]:
+    """The dialects of a call that the other does not share."""
+    own, others = (
+        {dialect.name: dialect for dialect in each.meaning.dialects[::-1]}
+        if isinstance(each.meaning, Meaning)
+        else {}
+        for each in (subject, other)
+    )
+    return [dialect for name, dialect in own.items() if name not in others]
+
+
+def _arguments(subject: Subject) -> Iterator[_Argument]:
+    for call in subject.case.call.walk():
+        parameters = subject.adapter.bindings.of(call).parameters
+        for name, value in call.arguments.items():
+            if name in parameters and name != "optimizer":
+                yield _Argument(name, value, parameters[name].role(value), parameters[name].default)
+
+
+def _spellings(subject: Subject) -> Iterator[tuple[str, _Spelling]]:
+    """For each topic, the first convention under which some argument has its value."""
+    arguments = list(_arguments(subject))
+    for topic, roles, values in _topics(subject):
+        spellings = (
+            _Spelling(convention, argument)
+            for convention, value in values.items()
+            for argument in arguments
+            if _holds(argument, value, roles)
+        )
+        if spelling := next(spellings, None):
+            yield topic, spelling
+
+
+def _holds(argument: _Argument, value: Any, roles: tuple[Role, ...]) -> bool:
+    if roles:
+        given = (
+            argument.value
+            if argument.role is STEPS
+            else argument.role in roles and list(argument.value)
+        )
+        return argument.role in roles and given == value
+    return type(argument.value) is float and math.isclose(argument.value, value)
+
+
+def _topics(subject: Subject) -> Iterator[tuple[str, tuple[Role, ...], dict[str, Any]]]:
+    """What an argument's value would be under each convention."""
+    if (table := as_piecewise(subject.schedule)) and table.milestones:
+        names = {
+            0: "names the first step of a new rate",
+            -1: "names the last step of the old rate",
+            1: "counts steps from 1",
+        }
+        steps = {name: [step + by for step in table.milestones] for by, name in names.items()}
+        yield "boundaries", (MILESTONES, SCALES), steps
+    parts = phases(subject.schedule)
+    rise, fall = parts[0].shape, parts[-1].shape
+    if isinstance(rise, Polynomial | Cosine) and 0 < rise.start < rise.end:
+        yield "start", (), _level(rise.start, rise.end, "the first rate")
+    if isinstance(fall, Polynomial | Cosine | WarmRestarts) and 0 < fall.end < fall.start:
+        yield "floor", (), _level(fall.end, fall.start, "the floor")
+    if isinstance(fall, Polynomial | Cosine) and (before := parts[-1].start):
+        total = before + fall.steps
+        lengths = {
+            "is the decay alone": fall.steps,
+            "includes the warm-up": total,
+            "includes the warm-up and the step of the last rate": total + 1,
+        }
+        yield "length", (STEPS,), lengths
+
+
+def _level(rate: float, peak: float, what: str) -> dict[str, float]:
+    return {
+        f"is {what} itself": rate,
+        f"is {what} as a ratio of the peak": rate / peak,
+        f"divides the peak to give {what}": peak / rate,
+    }
