@@ -58,6 +58,8 @@ class Binding:
     """Its working precision, in all modes or by mode, where it is not the mode's own."""
     recursive: bool = False
     """Whether it computes each rate from the one before."""
+    longest: int | None = None
+    """The most steps worth constructing a case for, where each costs more than the last."""
 
     @cached_property
     def _signature(self) -> Mapping[str, inspect.Parameter]:

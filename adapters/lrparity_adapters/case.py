@@ -12,6 +12,7 @@ Origin: TypeAlias = Literal[
     "edge", "invalid", "metrics", "composition",  # By construction, for the quick tier.
     "pair", "sweep", "long",  # By construction, for the full tier.
 ]  # fmt: skip
+FULL_TIER = ("pair", "sweep", "long")
 
 
 @dataclass(frozen=True)

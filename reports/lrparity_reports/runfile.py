@@ -135,6 +135,8 @@ class Schedule(_Record, frozen=True):
     metrics: list[Number] = []
     expression: Expression | None = None
     """None if the framework cannot express it."""
+    parameters: dict[str, float | list[float] | str] = {}
+    """The value of each symbol in the formula, by its LaTeX."""
 
 
 class Mode(_Record, frozen=True):

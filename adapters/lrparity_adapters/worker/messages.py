@@ -15,7 +15,7 @@ class Job:
     """Python source; for a contract, its code."""
     needs: list[tuple[str, list[str]]] = field(default_factory=list)
     """Each API in the call, with the names of the arguments that it is given."""
-    rates: list[float] = field(default_factory=list)
+    rates: list[float] = field(default_factory=lambda: [1.0])
     """The optimizer's rate, and that of a second parameter group if the scenario has one."""
     optimizer: str = "sgd"
     stop: int = 0

@@ -3,12 +3,8 @@
 from __future__ import annotations
 
 import json
-import os
 import platform
-import queue
 import runpy
-import signal
-import threading
 import time
 from importlib import metadata
 from typing import IO
@@ -20,8 +16,6 @@ from lrparity_adapters.worker.training import Driver
 
 def serve(driver_file: str, requests: IO[str], replies: IO[str]) -> None:
     began = time.perf_counter()
-    batches: queue.SimpleQueue[str] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(requests, batches), daemon=True).start()
 
     def reply(message: object) -> None:
         replies.write(json.dumps(message, default=vars) + "\n")
@@ -29,8 +23,8 @@ def serve(driver_file: str, requests: IO[str], replies: IO[str]) -> None:
 
     driver: Driver = runpy.run_path(driver_file, run_name="lrparity_driver")["DRIVER"]()
     reply(_hello(driver, began))
-    while True:
-        jobs = [Job(**fields) for fields in json.loads(batches.get())]
+    for batch in requests:
+        jobs = [Job(**fields) for fields in json.loads(batch)]
         began = time.perf_counter()
         driver.prepare(jobs)
         for job in jobs:
@@ -38,13 +32,6 @@ def serve(driver_file: str, requests: IO[str], replies: IO[str]) -> None:
             result.seconds = time.perf_counter() - began
             reply(result)
             began = time.perf_counter()
-
-
-def _listen(requests: IO[str], batches: queue.SimpleQueue[str]) -> None:
-    for line in requests:
-        batches.put(line)
-    # The harness is gone, so take along whatever the framework started.
-    os.killpg(0, signal.SIGKILL)
 
 
 def _hello(driver: Driver, began: float) -> Hello:

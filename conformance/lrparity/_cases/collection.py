@@ -9,7 +9,7 @@ from lrparity._cases.subject import Subject
 from lrparity._catalogue import CATALOGUE, Entry
 from lrparity._judge.agreement import first_difference
 from lrparity_adapters.adapter import Adapter
-from lrparity_adapters.case import Case, Contract
+from lrparity_adapters.case import FULL_TIER, Case, Contract
 from lrparity_adapters.finding import Finding, Witness
 from lrparity_adapters.meaning import Meaning
 from lrparity_adapters.parsing import parse
@@ -90,7 +90,7 @@ def _constructed(adapter: Adapter, models: list[Case], full: bool) -> Iterator[C
         yield from family.quick()
     yield from compositions(adapter, [model for model in models if not model.scenarios])
     more = list(adapter.more_cases())
-    yield from (case for case in more if full or case.origin not in ("pair", "sweep", "long"))
+    yield from (case for case in more if full or case.origin not in FULL_TIER)
     for family in families if full else ():
         yield from family.full()
 
@@ -99,6 +99,9 @@ def _worth_running(subject: Subject) -> bool:
     """One odd argument is always worth it. More ambitious cases need something to check."""
     if subject.case.origin in ("edge", "invalid", "metrics"):
         return True
+    bindings = map(subject.adapter.bindings.of, subject.case.call.walk())
+    if any(binding.longest and subject.steps.stop > binding.longest for binding in bindings):
+        return False
     if isinstance(subject.meaning, Meaning):
         return not subject.undefined or subject.case.origin in ("pair", "sweep")
     return subject.case.origin == "composition" and subject.meaning.raises is not None

@@ -45,6 +45,8 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except KeyboardInterrupt:
             raise Trouble("interrupted") from None
+        except (SystemExit, click.exceptions.Exit, click.ClickException):
+            raise  # Spares them the imports below.
         except _expected_errors() as error:
             raise Trouble(str(error)) from None
 

@@ -43,7 +43,7 @@ def call_options(command: _Command) -> _Command:
             "--steps",
             metavar="A:B",
             callback=_steps,
-            help="From step A up to, but not including, B. [default: to just past the end]",
+            help="From step A up to, but not including, B. [default: the whole schedule]",
         ),
         click.option(
             "--metrics",

@@ -107,6 +107,7 @@ def _catalogue(adapter: Adapter) -> Iterator[runfile.Schedule]:
             _curve(entry.schedule, entry.shown),
             [runfile.number(metric) for metric in entry.metrics or ()],
             _expression(subject) if subject else None,
+            entry.parameters,
         )
 
 

@@ -75,6 +75,8 @@ class Item:
         """Where to resume or jump: everywhere in a short run, or else around boundaries."""
         if self.scenario not in ("resume", "rebuild", "jump", "reuse") or self.subject.case.history:
             return []
+        if self.scenario == "reuse" and "resume" not in self.subject.features:
+            return []
         # A scheduler that is built at step 0 is a fresh one, on an optimizer that is not.
         possible = steps[1:] if self.scenario == "rebuild" and not steps.start else steps
         slow = self.mode.slow and self.subject.case.origin not in ("user", "witness")

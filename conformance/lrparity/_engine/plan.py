@@ -12,8 +12,9 @@ from lrparity._cases.files import choose
 from lrparity._cases.subject import Subject
 from lrparity._engine.item import Item
 from lrparity_adapters.adapter import Adapter, Mode
+from lrparity_adapters.binding import Binding
 from lrparity_adapters.call import InputError
-from lrparity_adapters.case import SCENARIOS, Case, Contract
+from lrparity_adapters.case import FULL_TIER, SCENARIOS, Case, Contract
 from lrparity_reports.runfile import Selection, Shard
 
 PLACES = ("cpu", "gpu")
@@ -99,42 +100,46 @@ def modes_for(subject: Subject, scenario: str) -> list[Mode]:
 
 
 def _own_items(adapter: Adapter, full: bool) -> Iterator[Item]:
-    met: set[tuple[object, str, str]] = set()
+    met: set[tuple[Binding, str, str]] = set()
     for subject in collection.subjects(adapter, full):
         case, binding = subject.case, adapter.bindings.of(subject.case.call)
         for scenario in subject.scenarios:
             modes = modes_for(subject, scenario)
             for mode in modes[:1] if scenario == "reject" else modes:
-                # Every API meets every scenario in every mode, whatever the budget.
+                # Every API meets every scenario in every mode and place, whatever the budget.
                 meeting = binding, scenario, mode.name
-                first = case.origin in ("catalogue", "example") and meeting not in met
-                met.add(meeting)
-                core = first or (scenario == "step" and case.origin in _CHOSEN)
-                if (
-                    core
-                    or (case.scenarios and case.origin in _CHOSEN)
-                    or _affordable(subject, scenario, mode, full)
-                ):
+                basic = case.origin in ("catalogue", "example") and scenario != "reject"
+                if basic and (scenario == "step" or meeting not in met):
+                    met.add(meeting)
+                    yield from (Item(adapter, subject, scenario, mode, place) for place in PLACES)
+                elif _draw(subject, scenario, mode) < _share(subject, scenario, mode, full):
                     yield Item(adapter, subject, scenario, mode, "cpu")
-                    if case.origin != "witness" and scenario != "reject" and core:
-                        yield Item(adapter, subject, scenario, mode, "gpu")
     for contract in collection.contracts(adapter):
         for mode in adapter.modes:
             if mode.name in (contract.modes or [adapter.modes[0].name]):
                 yield Item(adapter, contract, "contract", mode, "cpu")
 
 
-def _affordable(subject: Subject, scenario: str, mode: Mode, full: bool) -> bool:
-    case = subject.case
+def _draw(subject: Subject, scenario: str, mode: Mode) -> float:
+    """A number below 1 that looks random, and is the same in every run."""
+    return _hash(f"{subject.case.call.api}/{subject.case.name}/{scenario}/{mode.name}") / 2**32
+
+
+def _share(subject: Subject, scenario: str, mode: Mode, full: bool) -> float:
+    """The share of such items that the tier runs."""
+    case, first_mode = subject.case, mode is modes_for(subject, scenario)[0]
     if case.origin == "long" and scenario != "jump" and subject.steps.stop > mode.longest:
-        return False
-    if scenario == "reject" or (case.origin == "long" and scenario == "step"):
-        return True
-    budget = mode.full if case.origin in ("pair", "sweep", "long") else mode.quick
-    share = budget.step if scenario == "step" else budget.others
-    if full and budget is mode.quick:  # The full tier has room for more of the quick tier's kinds.
-        share = max(4 * share, mode.full.step if scenario == "step" else mode.full.others)
-    return _hash(f"{case.call.api}/{case.name}/{scenario}/{mode.name}") < share * 2**32
+        return 0
+    if case.origin in _CHOSEN and (case.scenarios or (first_mode and (full or not mode.slow))):
+        return 1
+    if scenario == "reject" or (case.origin == "long" and scenario == "step" and first_mode):
+        return 1
+    quick, wide = (
+        budget.step if scenario == "step" else budget.others for budget in (mode.quick, mode.full)
+    )
+    if case.origin in FULL_TIER:
+        return wide
+    return max(4 * quick, wide) if full else quick
 
 
 def _user_items(subject: Subject, selection: Selection) -> Iterator[Item]:

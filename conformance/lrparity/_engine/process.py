@@ -34,7 +34,7 @@ class Process:
         try:
             self._process = subprocess.Popen(
                 [python, main, driver, str(their_input), str(their_output)],
-                stdin=subprocess.DEVNULL,
+                stdin=subprocess.PIPE,  # Its end tells the worker that the harness is gone.
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
                 pass_fds=(their_input, their_output),
@@ -81,6 +81,8 @@ class Process:
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.killpg(self._process.pid, signal.SIGKILL)
         self._process.wait()
+        assert self._process.stdin
+        self._process.stdin.close()
         self._outbox.put(None)
 
     def _write(self, pipe: IO[bytes]) -> None:

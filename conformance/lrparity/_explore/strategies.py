@@ -85,7 +85,7 @@ def _redrawn(
 
     arguments = dict(call.arguments)
     for name, value in binding.values(call).items():
-        if name in binding.parameters and name not in binding.when and draw(st.booleans()):
-            if (drawn := value_of(binding.parameters[name], value)) != value:
-                arguments[name] = drawn
+        free = name in binding.parameters and name not in binding.when and draw(st.booleans())
+        if free and (drawn := value_of(binding.parameters[name], value)) != value:
+            arguments[name] = drawn
     return binding.call(arguments)

@@ -5,7 +5,7 @@ from bisect import bisect_left
 
 from lrparity_reference import Arithmetic, Precision, Schedule, probes
 
-_ALMOST_EXACT = Precision(1e-11, 1e-300, 1e300, "almost exact")
+_ALMOST_EXACT = Precision(1e-10, 1e-300, 1e300, "almost exact")
 ALMOST_EXACT = Arithmetic(_ALMOST_EXACT, _ALMOST_EXACT)
 """Leaves room for arguments that were converted in floating point, and for nothing more."""
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from lrparity._judge.bands import Oracle, Rates
+from lrparity_adapters.worker.messages import Raised, Trace
 from lrparity_reference import edges
 from lrparity_reports.runfile import Evidence, number
 
@@ -40,6 +41,21 @@ def first_fault(
     )
 
 
+def cut_short(oracle: Oracle, trace: Trace, raised: Raised, step: int) -> Evidence:
+    """The evidence for a trace that was right until an exception ended it at `step`."""
+    steps = [*trace.steps[-_BEFORE:], *range(step, step + 4)]
+    expected = oracle.bands(steps)[0].tolist()
+    return Evidence(
+        raised.kind,
+        f"{raised.kind} at step {step}: {raised.message}".rstrip(": "),
+        step=step,
+        expected=None if math.isnan(expected[-4]) else number(expected[-4]),
+        steps=steps,
+        observed_rates=[number(rate) for rate in trace.rates[-_BEFORE:]],
+        expected_rates=[number(rate) for rate in expected],
+    )
+
+
 def _looks_like(
     oracle: Oracle, steps: Sequence[int], observed: Rates, at: int | None
 ) -> tuple[str, str]:
@@ -58,14 +74,14 @@ def _looks_like(
         if len(steps) > 2 and _follows(oracle, [max(0, step - late) for step in steps], observed):
             count = f"{abs(late)} step{'s' * (abs(late) > 1)}"
             return "shift", f"{count} {'late' if late > 0 else 'early'} {since}"
-    if _straddles(oracle, steps[0], first):
+    if len(steps) > 2 and (observed == first).all() and not (expected == expected[0]).all():
+        return "value", f"stuck at {first:.6g} {since}"
+    if oracle.accepts(steps, observed)[:3].any() and _straddles(oracle, steps[0], first):
         return "boundary", f"on the wrong side of the boundary at step {steps[0]}"
     with np.errstate(all="ignore"):
         ratio = first / expected[0]
         slack = abs(ratio) * (width + width[0] * np.abs(expected / expected[0]))
         proportional = (np.abs(observed - ratio * expected) <= slack).all()
-    if len(steps) > 2 and (observed == first).all() and not (expected == expected[0]).all():
-        return "value", f"stuck at {first:.6g} {since}"
     if len(steps) > 1 and proportional and first:
         return "scale", f"scaled by {ratio:.10g} {since}"
     return "value", f"a wrong rate at step {steps[0]}"

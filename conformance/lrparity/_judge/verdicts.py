@@ -1,6 +1,5 @@
 """Turns a worker's answer into a verdict."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
@@ -8,12 +7,12 @@ import msgspec
 
 from lrparity._engine.item import Item
 from lrparity._judge.bands import Oracle, oracle
-from lrparity._judge.diagnosis import first_fault
+from lrparity._judge.diagnosis import cut_short, first_fault
 from lrparity_adapters.case import Contract
 from lrparity_adapters.meaning import ANY_REFUSAL, Dialect, Invalid
 from lrparity_adapters.worker.messages import Answer, Raised, Trace
 from lrparity_reference import FLOAT32
-from lrparity_reports.runfile import Evidence, Verdict, number
+from lrparity_reports.runfile import Evidence, Verdict
 
 _ADAM_ERROR = 6 * FLOAT32.roundoff
 """Adam rounds the rate through its moments and bias corrections, which it may keep in float32."""
@@ -107,7 +106,7 @@ def _fault(item: Item, trace: Trace) -> Evidence | None:
     faults = []
     for reading in _oracles(item, trace):
         fault = first_fault(reading, trace.steps, trace.rates, trace.at)
-        if (fault := fault or _exception(item, trace.raised, reading)) is None:
+        if (fault := fault or _exception(item, trace, reading)) is None:
             return None
         faults.append(fault)
     # The reading that held longest is the one that the framework meant.
@@ -115,20 +114,13 @@ def _fault(item: Item, trace: Trace) -> Evidence | None:
     return msgspec.structs.replace(fault, trace=trace.label, group=trace.group, at=trace.at)
 
 
-def _exception(item: Item, raised: Raised | None, reading: Oracle) -> Evidence | None:
-    if raised is None:
+def _exception(item: Item, trace: Trace, reading: Oracle) -> Evidence | None:
+    if (raised := trace.raised) is None:
         return None
     if raised.step is None:
         return Evidence(raised.kind, f"{raised.kind} at construction: {raised.message}")
-    expected = float(reading.bands([raised.step])[0][0])
-    if math.isnan(expected) and _deliberate(item, raised):
-        return None
-    return Evidence(
-        raised.kind,
-        f"{raised.kind} at step {raised.step}: {raised.message}",
-        step=raised.step,
-        expected=None if math.isnan(expected) else number(expected),
-    )
+    fault = cut_short(reading, trace, raised, raised.step)
+    return None if fault.expected is None and _deliberate(item, raised) else fault
 
 
 def _passed(item: Item, traces: list[Trace], declared: tuple[Dialect, ...]) -> Judgement:

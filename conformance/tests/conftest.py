@@ -1,0 +1,81 @@
+"""A fake framework, to test the harness itself."""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import settings
+
+from lrparity._cli import main
+from lrparity._engine.environments import Interpreter
+from lrparity._engine.execute import execute
+from lrparity._engine.plan import plan
+from lrparity_adapters import registry
+from lrparity_adapters.adapter import Adapter, Budget, Environment, Mode
+from lrparity_adapters.bindings import Bindings
+from lrparity_adapters.meaning import Optimizer, require
+from lrparity_adapters.roles import Checked, Factor, Steps
+from lrparity_reference import FLOAT64, step_decay
+from lrparity_reports.runfile import Selection
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+BINDINGS = Bindings()
+api = BINDINGS.family("fake", "https://example.org/{name}")
+
+
+@api("Stairs", "step", features={"resume", "rebuild", "jump", "groups", "read", "reuse"})
+def stairs(optimizer: Optimizer, width: Annotated[Steps, Checked(None)], gamma: Factor = 0.5):
+    require(width > 0, "width is 0")
+    return step_decay(optimizer.lr, width, gamma)
+
+
+FAKE = Adapter(
+    name="fake",
+    title="Fake",
+    folder=Path(__file__).parent / "fake",
+    environment=Environment("fake"),
+    imports="import fake",
+    bindings=BINDINGS,
+    express=lambda schedule, steps: (),
+    refusals=("ValueError", "TypeError"),
+    modes=tuple(
+        Mode(name, kind, "", FLOAT64, FLOAT64, Budget(1, 1), Budget(1, 0))
+        for name, kind in (("eager", "dynamic"), ("graph", "static"))
+    ),
+)
+
+
+@pytest.fixture
+def fake():
+    return FAKE
+
+
+@pytest.fixture
+def run_fake(monkeypatch):
+    def run(fault="", *, findings=(), pinned=False, patience=60, cases=None, **selection):
+        monkeypatch.setenv("FAKE_FAULT", fault)
+        adapter = replace(FAKE, findings=findings, patience=patience)
+        interpreter = Interpreter(Path(sys.executable), "install fake", pinned)
+        return execute(plan(adapter, Selection(**selection), cases), interpreter)
+
+    return run
+
+
+@pytest.fixture
+def cli(monkeypatch, tmp_path):
+    """Runs a command in a scratch folder, with the fake framework registered."""
+    load = registry.load
+    monkeypatch.setattr(registry, "NAMES", [*registry.NAMES, "fake"])
+    monkeypatch.setattr(registry, "load", lambda name: FAKE if name == "fake" else load(name))
+    monkeypatch.chdir(tmp_path)
+
+    def invoke(*arguments, fault=""):
+        monkeypatch.setenv("FAKE_FAULT", fault)
+        return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+
+    return invoke

@@ -1,0 +1,144 @@
+"""A tiny framework with one scheduler, and the fault that FAKE_FAULT names. For our tests only."""
+
+import math
+import os
+import signal
+import subprocess
+import sys
+import time
+import warnings
+from pathlib import Path
+from types import SimpleNamespace
+
+from lrparity_adapters.worker.training import Driver, Training
+
+FAULT = os.environ.get("FAKE_FAULT", "")
+FATAL_WIDTH = 4
+"""The faults that kill the worker strike only the case with this width."""
+
+if FAULT == "broken":
+    raise ImportError("No module named 'fake_native'")
+
+
+class Stairs:
+    def __init__(self, optimizer, width, gamma=0.5, start=0):
+        if (width <= 0 and FAULT != "accepts") or FAULT == "refuses":
+            raise ValueError("bad <b>width</b>\x1b[31m")
+        self.optimizer, self.width, self.gamma, self.step = optimizer, width, gamma, start
+        self.bases = list(optimizer.rates)
+        if FAULT == "rebuild-early" and start:
+            self.step += 1
+        if FAULT == "second-scheduler" and optimizer.used:
+            self.step = 1
+        optimizer.used = True
+        self.last = []
+        self.write()
+
+    def write(self):
+        step = max(0, self.step - 1) if FAULT == "late" else self.step
+        factor = self.gamma ** (step // abs(self.width or 1))
+        if FAULT == "nan" and step >= 5:
+            factor = math.nan
+        if FAULT == "scaled":
+            factor *= 1.001
+        if FAULT == "raises" and step == 7:
+            raise ValueError("late <b>refusal</b>\x1b[31m")
+        bases = self.bases[:1] * len(self.bases) if FAULT == "one-group" else self.bases
+        self.optimizer.rates = [base * factor for base in bases]
+        if FAULT != "aliased-getter":
+            self.last = []
+        self.last[:] = self.optimizer.rates
+
+
+class FakeTraining(Training):
+    def __init__(self, driver, job, rates, **more):
+        self.driver, self.job = driver, job
+        self.optimizer = SimpleNamespace(rates=[rate or job.rates[0] for rate in rates], used=False)
+        self.scheduler = driver.build(job, self.optimizer, **more)
+        self.first = self.optimizer.rates
+
+    def update(self, metric):
+        if self.scheduler.width == FATAL_WIDTH:
+            misbehave()
+        if FAULT == "warns":
+            warnings.warn("do not", stacklevel=1)
+        return self.first if FAULT == "stale" else self.optimizer.rates
+
+    def advance(self, metric):
+        self.scheduler.step += 1
+        self.scheduler.write()
+
+    def proof(self):
+        place = "cpu" if FAULT == "cpu-fall-back" else self.job.place
+        return place, self.job.mode == "graph" and FAULT != "eager-fall-back"
+
+    def save(self):
+        return {"step": self.scheduler.step}
+
+    def load(self, state):
+        step = state.pop("step") if FAULT == "consumes-state" else state["step"]
+        self.scheduler.step = 0 if FAULT == "forgets" else step
+        self.scheduler.write()
+
+    def jump(self, step):
+        self.scheduler.step = max(step, self.scheduler.step) if FAULT == "no-way-back" else step
+        self.scheduler.write()
+
+    def read(self):
+        if FAULT == "getter-steps":
+            self.advance(None)
+        return {"last": self.scheduler.last}
+
+    def restart(self):
+        self.optimizer.rates = self.job.rates[:1]
+        self.scheduler = self.driver.build(self.job, self.optimizer)
+
+
+def misbehave():
+    if FAULT == "crash":
+        os.kill(os.getpid(), signal.SIGSEGV)
+    if FAULT == "exit":
+        os._exit(0)
+    if FAULT == "hang":
+        child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"])
+        if notes := os.environ.get("FAKE_PIDS"):
+            Path(notes).write_text(f"{os.getpid()} {child.pid}")
+        time.sleep(600)
+    if FAULT == "chatty":
+        os.write(1, b'{"traces": []}\n\xff' * 50_000)
+    while FAULT == "flood":
+        os.write(2, b"x" * 65536)
+
+
+class FakeDriver(Driver):
+    def __init__(self):
+        apis = {"Stairs": Stairs}
+        if FAULT == "older":
+            apis = {"Stairs": lambda optimizer, width: Stairs(optimizer, width)}
+        if FAULT == "oldest":
+            apis = {}
+        if FAULT == "newer":
+            apis["Spiral"] = Stairs
+        self.namespace = {"fake": SimpleNamespace(**apis), "sys": sys}
+
+    def version(self):
+        return os.environ.get("FAKE_VERSION", "1.0")
+
+    def gpu(self):
+        return "a fake GPU" if FAULT == "cpu-fall-back" else None
+
+    def exported(self):
+        return [f"fake.{name}" for name in vars(self.namespace["fake"])]
+
+    def prepare(self, jobs):
+        if FAULT == "crash-in-batch" and any(f"width={FATAL_WIDTH}" in job.call for job in jobs):
+            os.abort()
+
+    def start(self, job, rates):
+        return FakeTraining(self, job, rates)
+
+    def rebuild(self, job, state, step):
+        return FakeTraining(self, job, job.rates[:1], start=step)
+
+
+DRIVER = FakeDriver

@@ -1,0 +1,1 @@
+"""Stands in for the script of the fake framework's finding."""

@@ -1,0 +1,83 @@
+import subprocess
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import pytest
+
+from lrparity._engine.environments import SetupError, built
+from lrparity._engine.requirements import wanted
+from lrparity_adapters import registry
+from lrparity_adapters.adapter import Environment
+from lrparity_adapters.call import InputError
+
+
+@pytest.fixture(autouse=True)
+def cache(monkeypatch, tmp_path):
+    monkeypatch.setenv("LRPARITY_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+
+
+def write_wheel(folder, answer):
+    path = folder / "fake-1.0-py3-none-any.whl"
+    with zipfile.ZipFile(path, "w") as wheel:
+        wheel.writestr("fake.py", f"print({answer})")
+        wheel.writestr(
+            "fake-1.0.dist-info/METADATA", "Metadata-Version: 2.1\nName: fake\nVersion: 1.0\n"
+        )
+        wheel.writestr("fake-1.0.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n")
+        wheel.writestr("fake-1.0.dist-info/RECORD", "")
+    return str(path)
+
+
+def answer(interpreter):
+    return subprocess.check_output([interpreter.python, "-I", "-c", "import fake"], text=True)
+
+
+def test_two_runs_share_one_build_and_a_rebuilt_wheel_is_never_stale(fake, tmp_path):
+    wheel, said = write_wheel(tmp_path, 1), []
+    with ThreadPoolExecutor() as pool:
+        first, second = pool.map(lambda _: built(fake, said.append, [wheel]), range(2))
+    assert first == second
+    assert sum(line.startswith("Building the environment") for line in said) == 1
+    rebuilt = built(fake, said.append, [write_wheel(tmp_path, 2)])
+    assert (answer(first), answer(rebuilt)) == ("1\n", "2\n")
+    assert first.wheels.keys() == rebuilt.wheels.keys()
+    assert first.wheels != rebuilt.wheels
+
+
+def test_a_failed_build_gives_the_cause_and_is_not_cached(fake, tmp_path):
+    (tmp_path / "fake-1.0-py3-none-any.whl").write_text("not a wheel")
+    with pytest.raises(SetupError, match="invalid"):
+        built(fake, print, [str(tmp_path / "fake-1.0-py3-none-any.whl")])
+    assert not [path for path in (tmp_path / "cache").iterdir() if path.is_dir()]
+
+
+def test_a_missing_python_comes_with_the_cure(fake):
+    with pytest.raises(SetupError, match=r"pyenv install 1\.4"):
+        built(replace(fake, environment=Environment("fake", python="1.4")), print)
+
+
+def test_a_changed_source_folder_is_installed_anew(fake, tmp_path):
+    (tmp_path / "setup.py").write_text("1")
+    before = wanted(fake, [str(tmp_path)], gpu=False).identity
+    (tmp_path / "setup.py").write_text("2")
+    assert wanted(fake, [str(tmp_path)], gpu=False).identity != before
+
+
+def test_a_requirement_replaces_its_pin_and_keeps_the_constraints():
+    mindspore = registry.load("mindspore")
+    assert sorted(wanted(mindspore, ["MindSpore==2.7.0"], False).together) == [
+        "MindSpore==2.7.0",
+        "numpy<2",
+    ]
+    assert sorted(wanted(mindspore, ["mindspore-dev"], False).together) == [
+        "mindspore-dev",
+        "numpy<2",
+    ]
+
+
+@pytest.mark.parametrize("text", ["--index-url=x", "fake=1.0", ""])
+def test_what_is_no_requirement_is_refused(fake, text):
+    with pytest.raises(InputError, match="not a requirement"):
+        wanted(fake, [text], gpu=False)
