@@ -2,7 +2,7 @@
 
 from lrparity_reference.combinators import Clamp, Product, Sequence, Shift, Staircase, Sum
 from lrparity_reference.cycles import Cyclic, CyclingPolynomial, Repeat, WarmRestarts
-from lrparity_reference.formulas import Formula, Multiplicative
+from lrparity_reference.formulas import Formula, Multiplicative, Recurrence
 from lrparity_reference.function import Function
 from lrparity_reference.named import (
     linear,
@@ -54,6 +54,7 @@ __all__ = [
     "Polynomial",
     "Precision",
     "Product",
+    "Recurrence",
     "Repeat",
     "Schedule",
     "ScheduleError",

@@ -8,6 +8,7 @@ from lrparity_reference.precision import Arithmetic
 from lrparity_reference.schedule import Rate, Schedule, Time, real
 
 _STEPS_SHOWN = 12
+_NUDGE = 1e-6
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,36 @@ class Multiplicative(Schedule):
             value *= self.function(index)
         self._latest[:] = step, value
         return Rate(value, abs(float(value)) * arithmetic.unit * max(1, step))
+
+    @property
+    def length(self) -> Time:
+        return _STEPS_SHOWN
+
+
+@dataclass(frozen=True)
+class Recurrence(Schedule):
+    """f(t) = function(t, f(t - 1)), where f(-1) = start.
+
+    >>> Recurrence(1.0, Function("lambda t, rate: rate / 2 if t else rate")).rates([0, 1, 3])
+    [1.0, 0.5, 0.125]
+    """
+
+    start: float
+    function: Function
+    _known: list[tuple[float, float]] = field(
+        default_factory=list, init=False, repr=False, compare=False
+    )
+    """Each rate so far, with its error in units of the working precision."""
+
+    def at(self, t: Time, blur: float, arithmetic: Arithmetic) -> Rate:
+        for step in range(len(self._known), int(t) + 1):
+            before, units = self._known[-1] if step else (self.start, abs(self.start))
+            rate, nudge = self.function(step, before), abs(before) * _NUDGE
+            # The function passes on the error of the rate before by its slope there.
+            slope = min(abs(self.function(step, before + by) - rate) for by in (nudge, -nudge))
+            self._known.append((rate, units * (slope / nudge if nudge else 1) + abs(rate)))
+        rate, units = self._known[int(t)]
+        return Rate(real(rate), arithmetic.unit * units)
 
     @property
     def length(self) -> Time:

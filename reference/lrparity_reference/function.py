@@ -55,50 +55,57 @@ _CONSTANTS = {f"math.{name}": getattr(math, name) for name in ("e", "inf", "nan"
 
 @dataclass(frozen=True)
 class Function:
-    """An arithmetic lambda of one argument. It gives what Python would.
+    """An arithmetic lambda of one or two arguments. It gives what Python would.
 
     >>> Function("lambda t: 0.5 ** (t // 2) if t else math.pi")(5)
+    0.25
+    >>> Function("lambda epoch, lr: lr / epoch")(4, 1.0)
     0.25
     """
 
     source: str
+    arity: int = field(init=False, repr=False, compare=False)
     _evaluate: _Evaluator = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         node = ast.parse(self.source, mode="eval").body
-        if not isinstance(node, ast.Lambda) or not ast.unparse(node.args).isidentifier():
-            raise ScheduleError(f"a lambda takes one plain argument: {self.source}")
+        names = ast.unparse(node.args).split(", ") if isinstance(node, ast.Lambda) else []
+        if not (isinstance(node, ast.Lambda) and all(map(str.isidentifier, names))) or names[2:]:
+            raise ScheduleError(f"a lambda takes one or two plain arguments: {self.source}")
         object.__setattr__(self, "source", ast.unparse(node))
-        object.__setattr__(self, "_evaluate", _compile(node.body, ast.unparse(node.args)))
+        object.__setattr__(self, "arity", len(names))
+        object.__setattr__(self, "_evaluate", _compile(node.body, names))
 
-    def __call__(self, x: float) -> float:
+    def __call__(self, *values: float) -> float:
+        if len(values) != self.arity:
+            raise ScheduleError(f"{self.source} must take {len(values)} argument(s)")
         try:
-            return float(self._evaluate(x))
+            return float(self._evaluate(values))
         except (ArithmeticError, TypeError, ValueError) as error:
-            raise ScheduleError(f"{self.source} fails at {x}: {error}") from None
+            raise ScheduleError(f"{self.source} fails at {values[0]}: {error}") from None
 
 
 def evaluate(node: ast.expr) -> float:
     """The value of an arithmetic expression. Integers stay integers."""
-    evaluator = _compile(node, variable=None)
+    evaluator = _compile(node, variables=[])
     try:
-        value: float = evaluator(None)
+        value: float = evaluator(())
         float(value)  # Refuses integers that no float can hold.
     except (ArithmeticError, TypeError, ValueError) as error:
         raise ScheduleError(f"cannot work out {ast.unparse(node)}: {error}") from None
     return value
 
 
-def _compile(node: ast.expr, variable: str | None) -> _Evaluator:
+def _compile(node: ast.expr, variables: list[str]) -> _Evaluator:
     def apply(function: Callable[..., Any], *operands: ast.expr) -> _Evaluator:
-        parts = [_compile(operand, variable) for operand in operands]
+        parts = [_compile(operand, variables) for operand in operands]
         return lambda x: function(*[part(x) for part in parts])
 
     match node:
         case ast.Constant(int() | float() as number):
             return lambda x: number
-        case ast.Name(name) if name == variable:
-            return lambda x: x
+        case ast.Name(name) if name in variables:
+            return operator.itemgetter(variables.index(name))
         case ast.Attribute() if ast.unparse(node) in _CONSTANTS:
             constant = _CONSTANTS[ast.unparse(node)]
             return lambda x: constant
@@ -115,12 +122,14 @@ def _compile(node: ast.expr, variable: str | None) -> _Evaluator:
             links = [apply(_OPERATORS[type(op)], a, b) for op, a, b in pairs]
             return lambda x: all(link(x) for link in links)
         case ast.BoolOp(connective, [head, *tail]):
-            first = _compile(head, variable)
-            rest = _compile(ast.BoolOp(connective, tail) if tail[1:] else tail[0], variable)
+            first = _compile(head, variables)
+            rest = _compile(ast.BoolOp(connective, tail) if tail[1:] else tail[0], variables)
             if isinstance(connective, ast.And):
                 return lambda x: first(x) and rest(x)
             return lambda x: first(x) or rest(x)
         case ast.IfExp(test, body, orelse):
-            condition, then, otherwise = (_compile(part, variable) for part in (test, body, orelse))
+            condition, then, otherwise = (
+                _compile(part, variables) for part in (test, body, orelse)
+            )
             return lambda x: then(x) if condition(x) else otherwise(x)
     raise ScheduleError(f"{ast.unparse(node)} is not a number or plain arithmetic")
