@@ -1,0 +1,71 @@
+"""Rewrites the tables at the end of each page in docs/frameworks from the adapters."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from lrparity._cases import collection
+from lrparity._engine.requirements import pins
+from lrparity_adapters import registry
+from lrparity_adapters.adapter import Adapter
+from lrparity_adapters.case import SCENARIOS
+from lrparity_adapters.meaning import Meaning
+
+MARK = "<!-- Generated below this line by docs/generate.py. -->"
+FOLDER = Path(__file__).with_name("frameworks")
+
+
+def table(title: str, header: str, rows: Iterable[Iterable[str]]) -> Iterator[str]:
+    lines = [f"| {' | '.join(row)} |" for row in rows]
+    if lines:
+        yield from (f"## {title}", "", f"| {header} |", "|" + " --- |" * (header.count("|") + 1))
+        yield from (*lines, "")
+
+
+def text(words: str) -> str:
+    return re.sub(r"([*|<\[]|(?<!\w)_)", r"\\\1", words)
+
+
+def tables(adapter: Adapter) -> Iterator[str]:
+    yield f"Installed by `tox -e {adapter.name}`: {', '.join(f'`{pin}`' for pin in pins(adapter.name))}.\n"
+    yield from table(
+        "Modes",
+        "Mode | Kind | What runs | Working precision",
+        ((f"`{m.name}`", m.kind, text(m.description), m.working.name) for m in adapter.modes),
+    )
+    apis = (
+        (
+            f"[`{' '.join([binding.api, *map(str, binding.when.values())])}`]({binding.docs})",
+            binding.schedule,
+            ", ".join(name for name in SCENARIOS if name in binding.features),
+        )
+        for binding in adapter.bindings
+    )
+    yield from table("APIs", "API | Row of the matrix | Scenarios beyond `step` and `reject`", apis)
+    dialects: dict[tuple[str, str, str], set[str]] = {}
+    for subject in collection.subjects(adapter, full=False):
+        if isinstance(subject.meaning, Meaning) and subject.case.origin != "composition":
+            for each in subject.meaning.dialects:
+                key = each.name, text(each.description), each.basis
+                dialects.setdefault(key, set()).add(f"`{subject.case.call.name}`")
+    rows = ((*key, ", ".join(sorted(names))) for key, names in sorted(dialects.items()))
+    yield from table("Dialects", "Dialect | What it means | Basis | APIs", rows)
+    findings = (
+        (
+            f"[{finding.id}](../../{adapter.script(finding).relative_to(FOLDER.parents[1])})",
+            text(finding.title),
+            f"[report]({finding.upstream})" if finding.upstream else "",
+        )
+        for finding in adapter.findings
+    )
+    yield from table("Findings", "Finding and its script | What goes wrong | Upstream", findings)
+
+
+def page(name: str) -> str:
+    prose = (FOLDER / f"{name}.md").read_text(encoding="utf-8").partition(MARK)[0]
+    return "\n".join([prose + MARK, "", *tables(registry.load(name))])
+
+
+if __name__ == "__main__":
+    for framework in registry.NAMES:
+        (FOLDER / f"{framework}.md").write_text(page(framework), encoding="utf-8")
