@@ -1,12 +1,19 @@
 """What the results of one schedule in one release come to."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
 
 from lrparity_reports.runfile import FAILING, PASSING, Result, Schedule
-from lrparity_reports.site.circumstances import PLAIN, circumstance, circumstances, is_inherited
+from lrparity_reports.site.circumstances import (
+    PLAIN,
+    circumstance,
+    circumstances,
+    is_inherited,
+    last_name,
+)
 from lrparity_reports.site.links import slug
 from lrparity_reports.site.releases import Release
 
@@ -73,21 +80,18 @@ def overall(release: Release) -> Standing:
     return standing(release.run.results, release)
 
 
-def _only_in(results: Sequence[Result], release: Release) -> list[str]:
-    """The modes or places to which a fault in plain training is confined."""
+def _only_in(results: Sequence[Result], release: Release) -> Iterator[str]:
+    """The APIs, modes and places to which a fault in plain training is confined."""
     wrong = [r for r in results if r.verdict in FAILING and circumstance(r, release) == PLAIN]
+    right = [r for r in results if r.verdict in PASSING and r.scenario == "step"]
+    apis = {result.api for result in wrong}
+    if {result.api for result in right} - apis:
+        yield f"{' and '.join(sorted(set(map(last_name, apis))))} only"
     cases = {(result.api, result.case) for result in wrong}
-    right = [
-        r
-        for r in results
-        if r.verdict in PASSING and r.scenario == "step" and (r.api, r.case) in cases
-    ]
-    bounds = []
-    for axis in ("mode", "place"):
-        failing = {getattr(result, axis) for result in wrong}
-        if {getattr(result, axis) for result in right} - failing:
-            bounds.append(f"{' and '.join(sorted(failing))} only")
-    return bounds
+    for axis in (attrgetter("mode"), attrgetter("place")):
+        failing = set(map(axis, wrong))
+        if {axis(result) for result in right if (result.api, result.case) in cases} - failing:
+            yield f"{' and '.join(sorted(failing))} only"
 
 
 class Cell:
@@ -127,6 +131,13 @@ class Cell:
             return Standing("unsupported")
         kept = [r for r in self.results if mode in ("", r.mode, r.kind) and place in ("", r.place)]
         return standing(kept, self.release, [r for r in kept if r.origin == "catalogue"])
+
+    @property
+    def apis(self) -> dict[str, Standing]:
+        return {
+            api: standing([result for result in self.results if result.api == api], self.release)
+            for api in sorted({result.api for result in self.results})
+        }
 
     @cached_property
     def grid(self) -> dict[str, dict[tuple[str, str], Standing]]:

@@ -57,10 +57,10 @@ def is_inherited(result: Result, release: Release) -> bool:
     finding = release.findings.get(result.finding or "")
     if finding is None or not finding.apis or result.origin == "catalogue":
         return False
-    return _last_name(result.api) not in map(_last_name, finding.apis)
+    return last_name(result.api) not in map(last_name, finding.apis)
 
 
-def _last_name(api: str) -> str:
+def last_name(api: str) -> str:
     return api.rpartition(".")[2]
 
 

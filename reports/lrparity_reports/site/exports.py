@@ -37,6 +37,9 @@ class ScheduleVector(msgspec.Struct):
     name: str
     title: str
     formula: Annotated[str, Meta(description="LaTeX.")]
+    parameters: Annotated[
+        dict[str, float | list[float] | str], Meta(description="The value of each symbol.")
+    ]
     description: str
     metrics: Annotated[
         list[Number], Meta(description="The metric after each step, if it reads one.")
@@ -85,7 +88,15 @@ def _vector(row: Row) -> ScheduleVector:
     it = row.schedule
     steps, rates = _samples(it.curve)
     return ScheduleVector(
-        it.name, it.title, it.formula, it.description, it.metrics, steps, rates, calls
+        it.name,
+        it.title,
+        it.formula,
+        it.parameters,
+        it.description,
+        it.metrics,
+        steps,
+        rates,
+        calls,
     )
 
 

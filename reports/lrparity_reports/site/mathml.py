@@ -25,11 +25,14 @@ def typeset(latex: str) -> Markup:
 
 
 def _written(element: Element) -> Markup:
+    text = printable(html.unescape(element.text or ""))
+    if text == "/":  # Browsers space it as widely as a plus.
+        element.attrib.update(lspace="0", rspace="0")
     return Markup("<{tag}{attributes}>{text}{children}</{tag}>").format(
         tag=element.tag if _TAGS.fullmatch(element.tag) else "mrow",
         attributes=Markup().join(
             Markup(' {}="{}"').format(*each) for each in element.items() if each[0] in _ATTRIBUTES
         ),
-        text=printable(html.unescape(element.text or "")),
+        text=text,
         children=Markup().join(map(_written, element)),
     )

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from lrparity_reports.runfile import Schedule
 from lrparity_reports.site.cells import Cell, Standing
+from lrparity_reports.site.circumstances import last_name
 from lrparity_reports.site.links import slug
 from lrparity_reports.site.releases import Framework, Release
 
@@ -22,7 +23,7 @@ class Row:
     @property
     def keywords(self) -> str:
         """What the text filter finds it by, besides what its cells say."""
-        apis = {r.api.rpartition(".")[2] for cell in self.cells.values() for r in cell.results}
+        apis = {last_name(r.api) for cell in self.cells.values() for r in cell.results}
         return " ".join([self.schedule.name, *sorted(apis)])
 
 

@@ -11,6 +11,7 @@ from markupsafe import Markup
 from lrparity_reports import comparison, text
 from lrparity_reports.runfile import FAILING, VERDICTS
 from lrparity_reports.site import cells, exports, plots
+from lrparity_reports.site.calls import laid_out
 from lrparity_reports.site.findings import HARMS, stories_of
 from lrparity_reports.site.links import anchor, is_web_address, shortened, slug
 from lrparity_reports.site.mathml import typeset
@@ -70,7 +71,6 @@ def _environment() -> jinja2.Environment:
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         finalize=_printable,
-        trim_blocks=True,
         lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
@@ -78,6 +78,7 @@ def _environment() -> jinja2.Environment:
     environment.filters.update(
         anchor=anchor,
         face=face,
+        laid_out=laid_out,
         number="{:,}".format,
         overall=cells.overall,
         rate=text.rate,

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import matplotlib
+import matplotlib.style
 from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -20,6 +20,7 @@ _COLOURS = ["muted", "rule", "expected", "observed", *(f"series-{i}" for i in ra
 # Matplotlib knows no CSS variables, so it draws in placeholders that are then replaced by them.
 _INK = {name: f"#0000{index:02x}" for index, name in enumerate(_COLOURS, 1)}
 _OFF_SCALE = 1e300
+_STYLE = ["default", {"svg.fonttype": "none", "svg.hashsalt": "lrparity"}]
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,7 @@ def _agree(one: Curve, other: Curve) -> bool:
     return all(math.isnan(a + b) or math.isclose(a, b, abs_tol=1e-15) for a, b in pairs)
 
 
+@matplotlib.style.context(_STYLE)
 def schedule_plot(variants: Sequence[Variant]) -> Markup:
     reference, *others = (variant.curve for variant in variants)
     axes = _axes(reference.steps)
@@ -62,6 +64,7 @@ def schedule_plot(variants: Sequence[Variant]) -> Markup:
     return _svg(axes, "The rate at each step")
 
 
+@matplotlib.style.context(_STYLE)
 def fault_plot(fault: Evidence) -> Markup:
     axes = _axes(fault.steps)
     _draw_expected(axes, fault.expected_rates)
@@ -120,8 +123,7 @@ def _draw(axes: Axes, rates: Sequence[Number], colour: str, marker: str) -> None
 def _svg(axes: Axes, label: str) -> Markup:
     file, figure = io.StringIO(), axes.figure
     assert isinstance(figure, Figure)
-    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "lrparity"}):
-        figure.savefig(file, format="svg", transparent=True)
+    figure.savefig(file, format="svg", transparent=True)
     text = file.getvalue()
     box = re.findall(r'viewBox="[^"]*"', text)[0]
     body = re.sub(r'<g id="[^"]*"', "<g", text[text.index('<g id="figure') :])

@@ -1,0 +1,34 @@
+"""Lays out a long call as a formatter would. The text is parsed, and never run."""
+
+import ast
+
+_WIDTH = 88
+_INDENT = " " * 4
+
+
+def laid_out(call: str) -> str:
+    """Anything but one expression, such as a contract's code, stays as it is."""
+    if len(call) <= _WIDTH:
+        return call
+    try:
+        return _broken(ast.parse(call, mode="eval").body, "", "")
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return call
+
+
+def _broken(node: ast.expr | ast.keyword, indent: str, prefix: str) -> str:
+    if isinstance(node, ast.keyword) and node.arg:
+        return _broken(node.value, indent, f"{node.arg}=")
+    line = f"{indent}{prefix}{ast.unparse(node)}"
+    parts: list[ast.expr | ast.keyword]
+    if len(line) >= _WIDTH and isinstance(node, ast.Call):
+        opening, parts, closing = f"{ast.unparse(node.func)}(", [*node.args, *node.keywords], ")"
+    elif len(line) >= _WIDTH and isinstance(node, ast.List):
+        opening, parts, closing = "[", [*node.elts], "]"
+    else:
+        return line
+    inner = indent + _INDENT
+    body = inner + ", ".join(map(ast.unparse, parts))
+    if len(body) > _WIDTH:
+        body = "\n".join(f"{_broken(part, inner, '')}," for part in parts)
+    return f"{indent}{prefix}{opening}\n{body}\n{indent}{closing}"

@@ -1,0 +1,315 @@
+"""Drives the site in headless Chromium."""
+
+import functools
+import http.server
+import shutil
+import threading
+from urllib.parse import unquote, urlsplit
+
+import msgspec
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from lrparity_reports import site
+from lrparity_reports.runfile import Curve, Dialect, Expression, Mode, Run, Schedule
+
+CHROMIUM = next(
+    filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
+)
+QUIET = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+MARKUP = """'"></script></title></pre><u class="injected">{{ 7 * 7 }}</u>&amp;/../\x1b"""
+DOCS = "https://docs.invalid/step"
+
+pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="no Chromium on PATH")
+
+
+def sample_runs(make):
+    """Toy 2.0 breaks its jit mode, and mends its resume. Other lacks a cosine."""
+    stairs, late = (Curve([0, 1, 2], rates) for rates in ([1, 0.5, 0.25], [1, 1, 0.5]))
+    fault = make.fault(
+        step=1, steps=[0, 1, 2], observed_rates=late.rates, expected_rates=stairs.rates
+    )
+
+    def row(name, curve):
+        call = Expression(f"toy.{name.title()}(3)", 0.1, curve, DOCS) if curve else None
+        return Schedule(
+            name, name.title(), r"\eta\,\gamma^{t}", "Falls.", DOCS, stairs, expression=call
+        )
+
+    def check(fails=None, **fields):
+        failure = {"verdict": "diverges", "evidence": fault, "finding": fails} if fails else {}
+        return make.result(**{"schedule": "step", "origin": "catalogue", **failure, **fields})
+
+    def toy(version, jit, resume):
+        run = make.run(
+            check(),
+            check(jit, mode="jit", kind="static"),
+            check(resume, scenario="resume"),
+            check(place="gpu", verdict="not_run"),
+            check(api="toy.Cosine", schedule="cosine"),
+            check(api="toy.Cosine", schedule="cosine", scenario="reject", defect="negative length"),
+            check(api="toy.SGD", schedule="", scenario="contract"),
+            version=version,
+            catalogue=[row("step", stairs), row("cosine", stairs)],
+        )
+        modes = [*run.target.modes, Mode("jit", "static", "Compiled.")]
+        findings = [
+            make.finding(each.id, each.results, title=each.id, docs=[DOCS], upstream=DOCS)
+            for each in run.findings
+        ]
+        target = msgspec.structs.replace(run.target, modes=modes)
+        return msgspec.structs.replace(run, target=target, findings=findings)
+
+    other = make.run(
+        check(verdict="dialect", dialects=["a step late"]),
+        framework="other",
+        catalogue=[row("step", late), row("cosine", None)],
+        dialects=[Dialect("a step late", "It waits.", "observed")],
+    )
+    return [toy("1.0", None, "forgets"), toy("2.0", "stalls", None), other]
+
+
+def marked_up(value, key=""):
+    """The same data with markup in each text that is free to hold it."""
+    if isinstance(value, dict):
+        return {name: marked_up(each, name) for name, each in value.items()}
+    if isinstance(value, list):
+        return [marked_up(each, key) for each in value]
+    if not isinstance(value, str) or key in ("verdict", "kind", "status", "basis"):
+        return value
+    if key in ("docs", "upstream", "source"):
+        return f"javascript:{MARKUP}"
+    return rf"\text{{{MARKUP}}}" if key == "formula" else value + MARKUP
+
+
+@functools.cache
+def build(make, root):
+    runs = sample_runs(make)
+    site.build(runs, root / "sub path")
+    site.build(msgspec.convert(marked_up(msgspec.to_builtins(runs)), list[Run]), root / "markup")
+    return root
+
+
+@pytest.fixture(scope="module")
+def scratch(tmp_path_factory):
+    return tmp_path_factory.mktemp("sites")
+
+
+@pytest.fixture
+def sites(make, scratch):
+    return build(make, scratch)
+
+
+@pytest.fixture
+def home(sites):
+    return f"{(sites / 'sub path').as_uri()}/"
+
+
+@pytest.fixture
+def served(sites):
+    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=sites)
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/sub%20path/"
+        server.shutdown()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+
+
+@pytest.fixture
+def page(browser):
+    """Fails its test on any console error, and on any request that leaves the site."""
+    trouble = []
+
+    def inspect(request):
+        if "/sub%20path/" not in request.url and "/markup/" not in request.url:
+            trouble.append(request.url)
+
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.on("request", inspect)
+        page.on("pageerror", trouble.append)
+        page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
+        yield page
+    assert trouble == []
+
+
+def shown(page):
+    """The words of each visible cell, by its row."""
+    rows = page.locator("#matrix tbody tr:visible").all()
+    return {
+        row.locator("th").inner_text(): [
+            " ".join(text.split()) for text in row.locator("td:visible").all_inner_texts()
+        ]
+        for row in rows
+    }
+
+
+WHOLE = {
+    "Step": [
+        "Dialect 1/1 a step late",
+        "Caveats 2/3 after a resume",
+        "Wrong 2/3 in plain training, jit only",
+    ],
+    "Cosine": ["Unsupported", "Conforms 2/2", "Conforms 2/2"],
+}
+
+
+@pytest.mark.parametrize("name", ["sub path", "markup"])
+def test_every_page_is_whole(page, sites, name):
+    """Its links lead somewhere, it fits a phone, it names its runs, and their text stays text."""
+    root, links, anchors = sites / name, set(), {}
+    page.set_viewport_size({"width": 360, "height": 700})
+    for path in root.rglob("*.html"):
+        page.goto(path.as_uri())
+        facts = page.evaluate("""() => ({
+            ids: [...document.querySelectorAll("[id]")].map(e => e.id),
+            links: [...document.links].map(e => e.href),
+            injected: document.querySelectorAll(".injected").length,
+            width: document.documentElement.scrollWidth,
+            footer: document.querySelector("footer").innerText,
+        })""")
+        assert (facts["injected"], facts["width"]) == (0, 360), path
+        assert all(fact in facts["footer"] for fact in ("Linux x86_64", "2026-01-01", ".0")), path
+        assert (MARKUP[:-1] in facts["footer"]) == (name == "markup"), path
+        anchors[str(path)] = facts["ids"]
+        links.update(facts["links"])
+    files = {str(path) for path in root.rglob("*")}
+    targets = [urlsplit(link) for link in links - {DOCS}]
+    for target in targets:
+        assert target.scheme == "file"
+        assert unquote(target.path) in files
+        assert not target.fragment or target.fragment in anchors[unquote(target.path)], target
+    assert set(anchors) <= {unquote(target.path) for target in targets}
+    assert len(anchors) > 15
+
+
+def test_it_reads_without_javascript(browser, home):
+    with browser.new_context(java_script_enabled=False) as context:
+        page = context.new_page()
+        page.goto(f"{home}index.html")
+        assert shown(page) == WHOLE
+        expect(page.get_by_role("search")).to_have_count(0)
+        page.get_by_role("link", name="Wrong").click()
+        expect(page.get_by_role("row", name="step trains")).to_contain_text("in plain training")
+        expect(page.get_by_role("columnheader", name="jit")).to_be_visible()
+        expect(page.get_by_text("on the GPU")).to_contain_text("Not run")
+
+
+@pytest.mark.parametrize(
+    ("query", "cells"),
+    [
+        ("", WHOLE),
+        ("mode=nonsense&place=moon&verdict=&framework=none", WHOLE),
+        ("framework=other", {"Step": ["Dialect 1/1 a step late"], "Cosine": ["Unsupported"]}),
+        ("verdict=wrong", {"Step": WHOLE["Step"]}),
+        ("q=COS", {"Cosine": WHOLE["Cosine"]}),
+        ("q=resume+step", {"Step": WHOLE["Step"]}),
+        ("mode=static&q=step", {"Step": ["Conforms 1/1", "Wrong 0/1 in plain training"]}),
+        ("mode=eager&verdict=wrong", {}),
+        ("place=gpu&framework=toy&q=step", {"Step": ["Not run", "Not run"]}),
+    ],
+)
+def test_an_address_filters_the_matrix(page, home, query, cells):
+    page.goto(f"{home}index.html?{query}")
+    assert shown(page) == cells
+    expect(page.locator("output")).to_have_text(f"{len(cells)} of 2 schedules")
+    expect(page.locator("#empty")).to_be_visible(visible=not cells)
+
+
+@pytest.mark.parametrize("where", ["home", "served"])
+def test_filters_live_in_the_address(page, request, where):
+    base = request.getfixturevalue(where)
+    page.goto(f"{base}index.html")
+    page.get_by_label("Toy", exact=True).check()
+    page.get_by_label("Mode").select_option("jit")
+    page.get_by_label("Search").fill("step")
+    expect(page).to_have_url(f"{base}index.html?q=step&mode=jit&framework=toy")
+    filtered = {"Step": ["Conforms 1/1", "Wrong 0/1 in plain training"]}
+    assert shown(page) == filtered
+    page.get_by_role("link", name="Wrong").click()
+    expect(page.locator("h1")).to_have_text("Step in Toy 2.0")
+    page.go_back()
+    expect(page.locator("output")).to_have_text("1 of 2 schedules")
+    assert shown(page) == filtered
+    page.get_by_role("button", name="Clear").click()
+    expect(page).to_have_url(f"{base}index.html")
+    assert shown(page) == WHOLE
+
+
+def test_findings_are_filtered_too(page, home):
+    page.goto(f"{home}findings.html?q=resume")
+    expect(page.locator(".findings li:visible a")).to_have_text(["forgets"])
+    page.get_by_label("Other").check()
+    expect(page.locator("#empty")).to_be_visible()
+
+
+def test_the_keyboard_reaches_a_cell(page, home):
+    page.goto(f"{home}index.html")
+    for _ in range(40):
+        page.keyboard.press("Tab")
+        if page.locator(".tile.caveats:focus").count():
+            break
+    page.keyboard.press("Enter")
+    expect(page.locator("h1")).to_have_text("Step in Toy 1.0")
+
+
+def test_a_result_has_a_permalink(page, home):
+    page.goto(f"{home}frameworks/toy/2.0/step.html#toy.Step/plain/step/jit/cpu")
+    expect(page.locator(":target")).to_be_in_viewport()
+    page.locator(":target").get_by_role("link", name="finding").click()
+    expect(page.locator("h1")).to_have_text("stalls")
+    expect(page.locator(".plot")).to_contain_text("first bad step: 1")
+    expect(page.locator(".inline > span")).to_have_text(["1.0 Absent", "2.0 Appeared"])
+    expect(page.locator(f".facts a[href='{DOCS}']")).to_have_count(2)
+
+
+def test_a_schedule_shows_its_formula_dialects_and_calls(page, served):
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.goto(f"{served}schedules/step.html")
+    expect(page.locator(".formula math msup")).to_be_visible()
+    expect(page.locator(".key li")).to_have_text(["The formula: Toy", "A step late: Other"])
+    page.get_by_role("button", name="Copy").last.click()
+    expect(page.get_by_role("button", name="Copied")).to_be_visible()
+    copied = page.evaluate("navigator.clipboard.readText()")
+    assert copied == "import toy\n\n# The optimizer is built with lr=0.1.\ntoy.Step(3)"
+
+
+def test_versions_show_what_appeared_and_what_the_gate_says(page, home):
+    page.goto(f"{home}frameworks/toy.html")
+    expect(page.locator(".history tbody tr")).to_have_text(
+        ["stalls Absent Appeared", "forgets Present Fixed"], use_inner_text=True
+    )
+    expect(page.get_by_text("The gate blocks")).to_be_visible()
+    expect(page.locator("details", has_text="Regressed").get_by_role("link")).to_have_text("stalls")
+
+
+def test_pages_and_plots_follow_the_colour_scheme(page, home):
+    page.goto(f"{home}findings/toy/stalls.html")
+    looks = []
+    for scheme in ("light", "dark"):
+        page.emulate_media(color_scheme=scheme)
+        looks.append(
+            page.evaluate("""[getComputedStyle(document.body).backgroundColor,
+                getComputedStyle(document.querySelector(".plot text")).fill]""")
+        )
+    assert all(light != dark for light, dark in zip(*looks, strict=True))
+
+
+def test_unsupported_not_run_and_wrong_look_different(page, home):
+    page.goto(f"{home}index.html")
+    looks = page.locator(".legend .tag").evaluate_all(
+        "tags => tags.map(tag => getComputedStyle(tag).background)"
+    )
+    assert len(set(looks)) == len(looks) == 7
