@@ -1,0 +1,1 @@
+"""MindSpore: its schedule cells, list functions and experimental schedulers."""

@@ -1,0 +1,16 @@
+"""A bad eta_min or last_epoch raises TypeError, where the documentation says ValueError."""
+
+import sys
+
+import mindspore as ms
+from mindspore.experimental import optim
+
+optimizer = optim.SGD([ms.Parameter([0.0], name="weight")], lr=1.0)
+try:
+    optim.lr_scheduler.CosineAnnealingWarmRestarts(optimizer, T_0=2, eta_min="0")
+    observed = "accepted"
+except (TypeError, ValueError) as error:
+    observed = type(error).__name__
+print("observed", observed)
+print("expected ValueError")
+sys.exit(observed != "ValueError")
