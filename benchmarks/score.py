@@ -13,6 +13,7 @@ from lrparity._engine.ledger import Ledger
 from lrparity._engine.plan import Plan, plan
 from lrparity._engine.worker import Worker
 from lrparity_adapters import registry
+from lrparity_adapters.adapter import Adapter
 from lrparity_adapters.case import FULL_TIER, Case
 from lrparity_reports.runfile import FAILING, Selection
 
@@ -32,39 +33,42 @@ def likely_first(full: Plan, api: str) -> list[Item]:
     return sorted(full.items, key=rank)
 
 
-def catch(full: Plan, interpreter: Interpreter, fault: dict[str, str]) -> str | None:
-    """The first result that would fail the run, if there is one."""
-    adapter = full.adapter
-    variables = {"PLANTED_FRAMEWORK": adapter.name, "PLANTED_FAULT": fault["id"]}
-    environment = replace(
-        adapter.environment, variables={**adapter.environment.variables, **variables}
-    )
-    with Worker(replace(adapter, folder=PLANTED, environment=environment), interpreter) as worker:
+def planted(adapter: Adapter, fault: str) -> Adapter:
+    own = adapter.environment
+    variables = {**own.variables, "PLANTED_FRAMEWORK": adapter.name, "PLANTED_FAULT": fault}
+    return replace(adapter, folder=PLANTED, environment=replace(own, variables=variables))
+
+
+def first_alarm(items: list[Item], adapter: Adapter, interpreter: Interpreter) -> Item | None:
+    """The first item that would fail the run: a divergence that no known finding explains."""
+    with Worker(adapter, interpreter) as worker:
         ledger = Ledger(adapter, worker.hello.version, pinned=True)
-        for item, judgement, warnings in judged(likely_first(full, fault["api"]), worker):
+        for item, judgement, warnings in judged(items, worker):
             result = ledger.add(item, judgement, warnings)
             if result.verdict in FAILING and result.finding is None:
-                return result.id
-        stale = (finding.id for finding in ledger.close()[1] if finding.status == "stale")
-        return next((f"the witnesses of {id_}" for id_ in stale), None)
+                return item
+    return None
 
 
 @click.command(help=__doc__)
 @click.option("-f", "frameworks", multiple=True, type=click.Choice(FRAMEWORKS), default=FRAMEWORKS)
-@click.option("-k", "keyword", default="", help="Only the faults whose id contains this.")
-def main(frameworks: tuple[str, ...], keyword: str) -> None:
-    caught = []
+@click.option("-k", "keywords", multiple=True, help="Only the faults whose id contains one.")
+def main(frameworks: tuple[str, ...], keywords: tuple[str, ...]) -> None:
+    tried = caught = 0
     for name in frameworks:
-        adapter = registry.load(name)
+        adapter, alarms = registry.load(name), []
         full, interpreter = plan(adapter, Selection(True, places=["cpu"])), built(adapter, print)
         for fault in tomllib.loads((PLANTED / f"{name}.toml").read_text(encoding="utf-8"))["fault"]:
-            if keyword in fault["id"]:
-                witness = catch(full, interpreter, fault)
-                caught.append(witness is not None)
-                click.echo(
-                    f"{name} {fault['id']}: {f'caught by {witness}' if witness else 'SURVIVED'}"
-                )
-    click.echo(f"Caught {sum(caught)} of {len(caught)}.")
+            if not keywords or any(keyword in fault["id"] for keyword in keywords):
+                items = likely_first(full, fault["api"])
+                alarm = first_alarm(items, planted(adapter, fault["id"]), interpreter)
+                click.echo(f"{name} {fault['id']}: {alarm.id if alarm else 'SURVIVED'}")
+                alarms += [alarm] if alarm else []
+                tried += 1
+        if false_alarm := first_alarm(alarms, adapter, interpreter):
+            raise click.ClickException(f"{false_alarm.id} fails with no fault planted")
+        caught += len(alarms)
+    click.echo(f"Caught {caught} of {tried}.")
 
 
 if __name__ == "__main__":

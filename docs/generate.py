@@ -1,8 +1,11 @@
-"""Rewrites the tables at the end of each page in docs/frameworks from the adapters."""
+"""Rewrites the run file's schema, and the tables that end each page in docs/frameworks."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+
+import msgspec
 
 from lrparity._cases import collection
 from lrparity._engine.requirements import pins
@@ -10,6 +13,7 @@ from lrparity_adapters import registry
 from lrparity_adapters.adapter import Adapter
 from lrparity_adapters.case import SCENARIOS
 from lrparity_adapters.meaning import Meaning
+from lrparity_reports.runfile import Run
 
 MARK = "<!-- Generated below this line by docs/generate.py. -->"
 FOLDER = Path(__file__).with_name("frameworks")
@@ -27,7 +31,8 @@ def text(words: str) -> str:
 
 
 def tables(adapter: Adapter) -> Iterator[str]:
-    yield f"Installed by `tox -e {adapter.name}`: {', '.join(f'`{pin}`' for pin in pins(adapter.name))}.\n"
+    installed = ", ".join(f"`{pin}`" for pin in pins(adapter.name))
+    yield f"Installed by `tox -e {adapter.name}`: {installed}.\n"
     yield from table(
         "Modes",
         "Mode | Kind | What runs | Working precision",
@@ -66,6 +71,11 @@ def page(name: str) -> str:
     return "\n".join([prose + MARK, "", *tables(registry.load(name))])
 
 
+def run_schema() -> str:
+    return json.dumps(msgspec.json.schema(Run), indent=1) + "\n"
+
+
 if __name__ == "__main__":
     for framework in registry.NAMES:
         (FOLDER / f"{framework}.md").write_text(page(framework), encoding="utf-8")
+    FOLDER.with_name("run.schema.json").write_text(run_schema(), encoding="utf-8")

@@ -136,8 +136,8 @@ MILESTONES = Role("a list of steps", _list_of(_integer), _order, odd=_odd_milest
 RATES = Role("a list of numbers", _list_of(_number), _sign)
 SCALES = Role("a dict of steps to factors", _scales, lambda by: _sign([*by, *by.values()]))
 FUNCTION = Role(
-    "a lambda",
-    lambda value: isinstance(value, Function),
+    "a lambda of one argument",
+    lambda value: isinstance(value, Function) and value.arity == 1,
     edges=_lambdas("0.0", "1.0", "1 / (1 + t)", "0.0 if t == 2 else 0.5"),
 )
 CHILD = Role("a schedule", lambda value: isinstance(value, Call))

@@ -254,7 +254,7 @@ FINDINGS = (
         scenarios=("reuse",),
         symptoms=("KeyError",),
         when=lambda d: "_scale_fn_custom" in d.message and "again" in d.trace,
-        witnesses=(Witness("CyclicLR(0.01, 0.1, step_size_up=3)", 2, "KeyError", "reuse"),),
+        witnesses=(Witness("CyclicLR(0.01, 0.1, step_size_up=3)", 3, "KeyError", "reuse"),),
     ),
     Finding(
         "cyclic-halving-overflows",

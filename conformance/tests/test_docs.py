@@ -1,0 +1,59 @@
+"""The examples in the docs run, the links resolve, and the generated parts are current."""
+
+import re
+import runpy
+import shlex
+from pathlib import Path
+
+import pytest
+
+from lrparity_adapters import registry
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+GENERATOR = runpy.run_path(str(ROOT / "docs/generate.py"))
+NEEDS_NO_FRAMEWORK = re.compile(r"lrparity (rates|compare|port) (?!.*--verify)")
+
+
+def blocks(language):
+    return [
+        pytest.param(block, id=f"{page.stem}-{index}")
+        for page in PAGES
+        for index, block in enumerate(
+            re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+        )
+        if language != "console" or NEEDS_NO_FRAMEWORK.search(block)
+    ]
+
+
+@pytest.mark.parametrize("block", blocks("console"))
+def test_commands_print_what_the_docs_show(cli, block):
+    for session in re.split(r"^\$ ", block.replace("\\\n", ""), flags=re.MULTILINE)[1:]:
+        command, _, shown = session.partition("\n")
+        if NEEDS_NO_FRAMEWORK.match(command):
+            assert cli(*shlex.split(command)[1:]).output.strip() == shown.strip()
+
+
+@pytest.mark.parametrize("block", blocks("python"))
+def test_python_examples_run(block):
+    exec(block, {})
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_links_resolve(page):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w-]", "", h.lower().replace(" ", "-")) for h in headings]
+
+
+@pytest.mark.parametrize("name", registry.NAMES)
+def test_the_framework_pages_are_current(name):
+    page = ROOT / f"docs/frameworks/{name}.md"
+    assert page.read_text() == GENERATOR["page"](name), "run `tox -e docs`"
+
+
+def test_the_schema_is_current():
+    assert (ROOT / "docs/run.schema.json").read_text() == GENERATOR["run_schema"]()
