@@ -1,0 +1,1 @@
+"""Jittor: `jittor.lr_scheduler` and `jittor.optim.LambdaLR`."""
