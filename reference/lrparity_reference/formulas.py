@@ -1,5 +1,7 @@
 """Schedules that a user's own function defines."""
 
+import ast
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -30,6 +32,14 @@ class Formula(Schedule):
     @property
     def length(self) -> Time:
         return _STEPS_SHOWN
+
+    def boundaries(self, stop: Time) -> Iterable[Time]:
+        """Its joints, if it has any, are likely among the whole numbers that are written in it."""
+        nodes = ast.walk(ast.parse(self.function.source))
+        numbers = (node.value for node in nodes if isinstance(node, ast.Constant))
+        return {
+            int(n) for n in numbers if isinstance(n, int | float) and 1 < n <= stop and n % 1 == 0
+        }
 
 
 @dataclass(frozen=True)
