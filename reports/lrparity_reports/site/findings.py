@@ -1,5 +1,6 @@
 """Follows each finding through the releases of its framework."""
 
+import textwrap
 from functools import cached_property
 from itertools import pairwise
 
@@ -18,6 +19,9 @@ HARMS = {
 }
 """The sections of the list, in their order."""
 
+_LONGEST_TITLE = 140
+"""That of a new finding quotes its exception."""
+
 _HARM_OF_SYMPTOM = {
     **dict.fromkeys(["shift", "scale", "boundary", "value", "negative"], "silent"),
     **dict.fromkeys(["nan", "infinite"], "nan"),
@@ -34,6 +38,7 @@ class Story:
         listing = [release for release in framework.releases if id_ in release.findings]
         self.release = ([each for each in listing if each.failures[id_]] or listing)[-1]
         self.finding = self.release.findings[id_]
+        self.title = textwrap.shorten(self.finding.title, _LONGEST_TITLE, placeholder="…")
         self.failures = sorted(self.release.failures[id_], key=self._best_first)
         self.where = circumstances(self.failures, self.release)
         self.is_plain = PLAIN in self.where

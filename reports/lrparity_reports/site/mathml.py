@@ -16,6 +16,11 @@ _ATTRIBUTES = {"stretchy", "fence", "form", "width", "mathvariant", "lspace", "r
 
 def typeset(latex: str) -> Markup:
     """What is not LaTeX is shown as it is."""
+    clauses = re.split(r" +(?=\\ |\\quad)", latex)  # MathML does not wrap by itself.
+    return Markup("<wbr>").join(map(_clause, clauses))
+
+
+def _clause(latex: str) -> Markup:
     worded = re.sub(r"_\{(min|max)\}", r"_{\\mathrm{\1}}", latex)
     try:
         body = _written(convert_to_element(worded))

@@ -41,16 +41,18 @@ def variants_of(reference: Curve, cells: Sequence[Cell]) -> list[Variant]:
     for cell in cells:
         if cell.expression:
             curve = cell.expression.curve
-            if not (same := [each for each in variants if _agree(each.curve, curve)]):
+            if not (same := [each for each in variants if not _departures(each.curve, curve)]):
                 variants.append(Variant(curve, []))
             (same or variants[-1:])[0].cells.append(cell)
     return variants
 
 
-def _agree(one: Curve, other: Curve) -> bool:
-    """Wherever both are specified."""
-    pairs = zip(_drawable(one.rates), _drawable(other.rates), strict=False)
-    return all(math.isnan(a + b) or math.isclose(a, b, abs_tol=1e-15) for a, b in pairs)
+def _departures(one: Curve, other: Curve) -> list[int]:
+    """The positions at which both are specified, and differ."""
+    pairs = enumerate(zip(_drawable(one.rates), _drawable(other.rates), strict=False))
+    return [
+        x for x, (a, b) in pairs if not (math.isnan(a + b) or math.isclose(a, b, abs_tol=1e-15))
+    ]
 
 
 @matplotlib.style.context(_STYLE)
@@ -59,8 +61,16 @@ def schedule_plot(variants: Sequence[Variant]) -> Markup:
     axes = _axes(reference.steps)
     _draw_expected(axes, reference.rates)
     for index, curve in enumerate(others):
-        style = index % SERIES
-        _draw(axes, curve.rates, f"series-{style}", _MARKERS[style])
+        apart = _departures(reference, curve)
+        joined = {x + offset for x in apart for offset in (-1, 0, 1)}
+        axes.plot(
+            [rate if x in joined else math.nan for x, rate in enumerate(_drawable(curve.rates))],
+            color=_INK[f"series-{index % SERIES}"],
+            linewidth=1.2,
+            marker=_MARKERS[index % SERIES],
+            markevery=apart,
+            markersize=min(9, 3 + len(others) - index),  # Later ones do not hide earlier ones.
+        )
     return _svg(axes, "The rate at each step")
 
 
@@ -68,9 +78,10 @@ def schedule_plot(variants: Sequence[Variant]) -> Markup:
 def fault_plot(fault: Evidence) -> Markup:
     axes = _axes(fault.steps)
     _draw_expected(axes, fault.expected_rates)
-    _draw(axes, fault.observed_rates, "observed", "o")
+    observed = _drawable(fault.observed_rates)
+    axes.plot(observed, "o-", color=_INK["observed"], linewidth=1.2, markersize=3.5)
     top = axes.get_xaxis_transform()
-    if lost := [x for x, rate in enumerate(_drawable(fault.observed_rates)) if math.isnan(rate)]:
+    if lost := [x for x, rate in enumerate(observed) if math.isnan(rate)]:
         axes.plot(lost, [0.96] * len(lost), "x", color=_INK["observed"], transform=top)
     if fault.step is not None and fault.step in fault.steps:
         x = fault.steps.index(fault.step)
@@ -101,7 +112,7 @@ def _axes(steps: Sequence[int]) -> Axes:
     axes.set_xticks(ticks, [str(steps[tick]) for tick in ticks])
     axes.set_xlim(-0.5, max(1, len(steps)) - 0.5)
     axes.set_xlabel("step", color=_INK["muted"])
-    axes.text(-0.02, 1.03, "rate", color=_INK["muted"], ha="right", transform=axes.transAxes)
+    axes.text(-0.025, 1.05, "rate", color=_INK["muted"], ha="right", transform=axes.transAxes)
     axes.locator_params(axis="y", nbins=5)
     axes.yaxis.set_major_formatter("{x:.4g}")
     axes.tick_params(length=0, pad=7, labelcolor=_INK["muted"])
@@ -114,10 +125,6 @@ def _axes(steps: Sequence[int]) -> Axes:
 
 def _draw_expected(axes: Axes, rates: Sequence[Number]) -> None:
     axes.plot(_drawable(rates), "o-", color=_INK["expected"], linewidth=3.5, markersize=7.5)
-
-
-def _draw(axes: Axes, rates: Sequence[Number], colour: str, marker: str) -> None:
-    axes.plot(_drawable(rates), marker=marker, color=_INK[colour], linewidth=1.2, markersize=3.5)
 
 
 def _svg(axes: Axes, label: str) -> Markup:
