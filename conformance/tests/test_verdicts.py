@@ -171,6 +171,10 @@ def test_a_vanished_finding_blocks_only_at_the_pinned_version(run_fake, pinned, 
     assert summary.blocks(run) == pinned
 
 
+def test_a_finding_is_not_fixed_while_its_witness_fails_in_another_way(run_fake):
+    assert "late" not in statuses(run_fake("refuses", findings=late(), keyword="late.1"))
+
+
 def test_a_witness_with_another_value_is_stale(run_fake):
     findings = late(witnesses=(Witness("Stairs(width=2)", 2, 0.7),))
     assert statuses(run_fake("late", findings=findings, pinned=True, keyword="late.1")) == {
