@@ -21,16 +21,12 @@ PLANTED = Path(__file__).absolute().with_name("planted")
 FRAMEWORKS = sorted(path.stem for path in PLANTED.glob("*.toml"))
 
 
-def likely_first(full: Plan, api: str) -> list[Item]:
-    """The same items, ordered so that a catch comes early."""
-
-    def rank(item: Item) -> tuple[bool, bool, bool]:
-        if not isinstance(item.case, Case):
-            return True, False, False
-        elsewhere = bool(api) and all(call.name != api for call in item.case.call.walk())
-        return elsewhere, item.case.origin == "long", item.case.origin in FULL_TIER
-
-    return sorted(full.items, key=rank)
+def concerning(full: Plan, api: str) -> list[Item]:
+    """The items that call the API, or all if there is none; the cheap ones first."""
+    cases = [(item, item.case) for item in full.items if isinstance(item.case, Case)]
+    named = [pair for pair in cases if any(call.name == api for call in pair[1].call.walk())]
+    ranked = sorted(named or cases, key=lambda p: (p[1].origin == "long", p[1].origin in FULL_TIER))
+    return [item for item, _ in ranked]
 
 
 def planted(adapter: Adapter, fault: str) -> Adapter:
@@ -60,7 +56,7 @@ def main(frameworks: tuple[str, ...], keywords: tuple[str, ...]) -> None:
         full, interpreter = plan(adapter, Selection(True, places=["cpu"])), built(adapter, print)
         for fault in tomllib.loads((PLANTED / f"{name}.toml").read_text(encoding="utf-8"))["fault"]:
             if not keywords or any(keyword in fault["id"] for keyword in keywords):
-                items = likely_first(full, fault["api"])
+                items = concerning(full, fault["api"])
                 alarm = first_alarm(items, planted(adapter, fault["id"]), interpreter)
                 click.echo(f"{name} {fault['id']}: {alarm.id if alarm else 'SURVIVED'}")
                 alarms += [alarm] if alarm else []

@@ -25,9 +25,9 @@ def _decays_at(d: Divergence) -> bool:
     return d.at in (d.args.milestones if d.call.name == "MultiStepLR" else [d.args.total_iters])
 
 
-def _starts_a_later_cycle(d: Divergence) -> bool:
+def _restart_rounds_down(d: Divergence) -> bool:
     cycles = math.log((d.at or 0) / d.args.T_0 * (d.args.T_mult - 1) + 1, d.args.T_mult)
-    return math.isclose(cycles, round(cycles)) and d.step == d.at
+    return math.isclose(cycles, round(cycles)) and int(cycles) < round(cycles) and d.step == d.at
 
 
 def _phases(d: Divergence) -> list[tuple[int, Call]]:
@@ -80,7 +80,7 @@ FINDINGS = (
         apis=("CosineAnnealingWarmRestarts",),
         scenarios=("jump",),
         symptoms=WRONG_RATE,
-        when=lambda d: d.args.T_mult > 1 and _starts_a_later_cycle(d),
+        when=lambda d: d.args.T_mult > 1 and _restart_rounds_down(d),
         witnesses=(
             Witness("CosineAnnealingWarmRestarts(T_0=1, T_mult=3)", 121, 0.0, "jump", steps=130),
         ),
