@@ -1,9 +1,11 @@
 """Schedules and their oracles. Internal: the supported names are those of `lrparity`."""
 
 from lrparity_reference.combinators import Clamp, Product, Sequence, Shift, Staircase, Sum
+from lrparity_reference.curves import Tanh, Warp
 from lrparity_reference.cycles import Cyclic, CyclingPolynomial, Repeat, WarmRestarts
 from lrparity_reference.formulas import Formula, Multiplicative, Recurrence
 from lrparity_reference.function import Function
+from lrparity_reference.greedy import Greedy
 from lrparity_reference.named import (
     linear,
     multi_step,
@@ -16,6 +18,8 @@ from lrparity_reference.named import (
     warmup,
     warmup_stable_decay,
 )
+from lrparity_reference.noise import Noisy
+from lrparity_reference.outline import Outline, outline
 from lrparity_reference.phases import Phase, as_piecewise, phases
 from lrparity_reference.plateau import Plateau
 from lrparity_reference.precision import BFLOAT16, FLOAT32, FLOAT64, Arithmetic, Precision
@@ -45,9 +49,12 @@ __all__ = [
     "Exponential",
     "Formula",
     "Function",
+    "Greedy",
     "InverseTime",
     "Multiplicative",
     "NaturalExp",
+    "Noisy",
+    "Outline",
     "Phase",
     "Piecewise",
     "Plateau",
@@ -62,9 +69,11 @@ __all__ = [
     "Shift",
     "Staircase",
     "Sum",
+    "Tanh",
     "Time",
     "Unspecified",
     "WarmRestarts",
+    "Warp",
     "as_piecewise",
     "edges",
     "exact",
@@ -73,6 +82,7 @@ __all__ = [
     "multi_step",
     "noam",
     "one_cycle",
+    "outline",
     "phases",
     "probes",
     "scaled",
