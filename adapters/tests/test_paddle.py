@@ -1,0 +1,112 @@
+"""Paddle's bindings against published figures, and its exact ports. No framework is needed."""
+
+import json
+import math
+from pathlib import Path
+
+import pytest
+
+from lrparity._cases.collection import examples
+from lrparity._cases.subject import Subject
+from lrparity._judge.agreement import first_difference
+from lrparity_adapters.meaning import Invalid, Optimizer
+from lrparity_adapters.paddle.adapter import ADAPTER
+from lrparity_adapters.parsing import parse
+from lrparity_reference import (
+    Constant,
+    Cosine,
+    Exponential,
+    Piecewise,
+    Polynomial,
+    Repeat,
+    Sequence,
+    Shift,
+    Staircase,
+    linear,
+    noam,
+    one_cycle,
+    step_decay,
+    warmup,
+    warmup_stable_decay,
+)
+
+CASES = {f"{case.call.name}/{case.name}": case for case in examples(ADAPTER)}
+# The rates that the oracles in Paddle's test_lr_scheduler.py give from step 0, by case.
+FIGURES = json.loads(Path(__file__).with_name("test_paddle_figures.json").read_text())
+
+
+def meaning(text, metrics=()):
+    return ADAPTER.bindings.meaning(parse(text, ADAPTER)[1], Optimizer(1.0), metrics)
+
+
+@pytest.mark.parametrize("name", FIGURES)
+def test_meanings_give_the_figures_of_paddles_own_tests(name):
+    subject = Subject(ADAPTER, CASES[name])
+    assert subject.schedule.rates(subject.steps) == pytest.approx(FIGURES[name], 1e-12, 1e-15)
+
+
+@pytest.mark.parametrize(
+    ("call", "figures"),
+    [
+        ("PiecewiseDecay([100, 200], [1.0, 0.5, 0.1])", {99: 1.0, 100: 0.5, 199: 0.5, 200: 0.1}),
+        ("MultiStepDecay(0.5, [30, 50])", {29: 0.5, 30: 0.05, 49: 0.05, 50: 0.005}),
+        ("StepDecay(0.5, 30)", {29: 0.5, 30: 0.05, 59: 0.05, 60: 0.005, 89: 0.005}),
+        ("LambdaDecay(0.5, lambda epoch: 0.95 ** epoch)", {0: 0.5, 1: 0.475, 2: 0.45125}),
+        ("MultiplicativeDecay(0.5, lambda epoch: 0.95)", {0: 0.5, 1: 0.475, 2: 0.45125}),
+    ],
+)
+def test_meanings_give_the_figures_in_the_docstrings(call, figures):
+    assert meaning(call).schedule.rates(figures) == pytest.approx(list(figures.values()))
+
+
+def test_every_refusal_in_paddles_own_tests_is_a_promise():
+    refused = [Subject(ADAPTER, case).meaning for name, case in CASES.items() if "/refused" in name]
+    assert len(refused) == 34  # Two more are contracts, since they take a step.
+    assert all(isinstance(each, Invalid) for each in refused)
+    assert {each.raises for each in refused} == {"TypeError", "ValueError"}
+
+
+def test_last_epoch_skips_the_steps_that_are_done():
+    assert meaning("StepDecay(1, 2, 0.5, last_epoch=2)").schedule.rates(range(2)) == [0.5, 0.25]
+
+
+def test_a_plateau_ignores_a_best_metric_during_its_cooldown():
+    plateau = meaning("ReduceOnPlateau(1, factor=0.5, patience=0, cooldown=1)", (5, 5, 1, 4))
+    assert plateau.schedule.rates(range(5)) == [1, 1, 0.5, 0.5, 0.5]
+
+
+def test_a_plateau_under_a_warmup_gets_no_metric():
+    nested = meaning("LinearWarmup(ReduceOnPlateau(1, patience=0), 2, 0.0, 1.0)", (5.0,) * 6)
+    assert nested.schedule.rates(range(6)) == [0, 0.5, 1, 1, 1, 1]
+    assert nested.refusable
+
+
+@pytest.mark.parametrize(
+    ("schedule", "steps", "apis"),
+    [
+        (warmup(0.005, 0.5, 5, Cosine(0.5, 0, 595)), 600, "LinearWarmup CosineAnnealingDecay"),
+        (step_decay(0.1, 30, 0.1), 90, "StepDecay"),
+        (
+            warmup(0, 5e-5, 10_000, Shift(linear(5e-5, 0, 100_000), 10_000)),
+            100_000,
+            "LinearWarmup PolynomialDecay",
+        ),
+        (noam(1 / math.sqrt(512 * 4000), 4000), 100_000, "NoamDecay"),
+        (Shift(noam(0.1, 40), 1), 100, "NoamDecay"),
+        (
+            warmup_stable_decay(0.003, 0, 2000, 1_598_000, 400_000),
+            2_000_000,
+            "LinearWarmup LinearWarmup PolynomialDecay",
+        ),
+        (Polynomial(0.01, 0, 80_000, 0.9), 80_000, "PolynomialDecay"),
+        (one_cycle(0.0004, 0.01, 1e-7, 250, 1000), 1000, "OneCycleLR"),
+        (Exponential(0.1, 0.96, 1000), 5000, "ExponentialDecay"),
+        (Staircase(linear(0.1, 0.01, 4), 10), 60, "PiecewiseDecay"),
+        (Repeat(Piecewise((3,), (0.1, 0.0)), 5), 17, "PiecewiseDecay"),
+        (Sequence((linear(0, 1, 10), Constant(0.2)), (4,)), 12, "LinearWarmup"),
+    ],
+)
+def test_the_first_port_is_exact(schedule, steps, apis):
+    call = next(iter(ADAPTER.express(schedule, steps))).call
+    assert [part.name for part in call.walk()] == apis.split()
+    assert first_difference(schedule, meaning(call.source).schedule, range(steps)) is None
