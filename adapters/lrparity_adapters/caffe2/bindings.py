@@ -344,12 +344,15 @@ def composite_cosine(
     return Meaning(schedule, dialects, tuple(others))
 
 
+def _prefixes(count: int) -> tuple[str, ...]:
+    return tuple(f"sub_policy_{index}_" for index in range(count))
+
+
 def pieces(arguments: dict[str, Any], count: int) -> list[dict[str, Any]]:
     """The arguments of each of a composite's sub-policies, without their prefixes."""
-    prefixes = (f"sub_policy_{index}_" for index in range(count))
     return [
         {k.removeprefix(prefix): v for k, v in arguments.items() if k.startswith(prefix)}
-        for prefix in prefixes
+        for prefix in _prefixes(count)
     ]
 
 
@@ -380,6 +383,9 @@ def composite(
     lengths = sub_policy_num_iters
     require(lengths, "there is no sub-policy", ENFORCED)
     require(min(lengths) > 0, "the length of a sub-policy is not positive", ENFORCED)
+    prefixes = _prefixes(len(lengths))
+    for name in arguments:
+        require(name.startswith(prefixes), f"{name} belongs to no sub-policy", None)
     meanings = [_piece(base_lr, each) for each in pieces(arguments, len(lengths))]
     switches = tuple(sum(lengths[:index]) + 1 for index in range(1, len(lengths)))
 

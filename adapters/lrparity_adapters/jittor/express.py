@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import pairwise
 
 from lrparity_adapters.adapter import Expression
 from lrparity_adapters.jittor import bindings as lr
@@ -44,8 +45,9 @@ def _table(table: Piecewise) -> Iterator[Expression]:
     if not later:
         yield Expression(lr.multi_step_lr(), start)
     elif start:
-        milestones = [step - 1 for step in table.milestones]
-        yield Expression(lr.multi_step_lr(milestones=milestones, gamma=later[0] / start), start)
+        gamma, milestones = later[0] / start, [step - 1 for step in table.milestones]
+        if all(math.isclose(a * gamma, b) for a, b in pairwise(table.values)):
+            yield Expression(lr.multi_step_lr(milestones=milestones, gamma=gamma), start)
 
 
 def _plateau(plateau: Plateau) -> Expression:

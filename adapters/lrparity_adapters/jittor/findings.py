@@ -19,7 +19,8 @@ def _late_from_the_start(d: Divergence) -> bool:
 
 def _past_the_minimum(d: Divergence) -> bool:
     """Only the first step of a climb uses the base rate."""
-    return (d.step or 0) % (2 * d.args.T_max or 1) == (d.args.T_max + 2) % (2 * d.args.T_max or 1)
+    length: int = d.args.T_max
+    return length > 0 and ((d.step or 0) - length - 2) % (2 * length) == 0
 
 
 FINDINGS = (
