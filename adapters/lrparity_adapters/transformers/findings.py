@@ -29,9 +29,11 @@ def _also_by_name(finding: Finding) -> Finding:
     return replace(finding, apis=(*finding.apis, "get_scheduler"), when=when)
 
 
-def _at_restart(d: Divergence) -> bool:
-    rise, total = d.args.num_warmup_steps, d.args.num_training_steps
-    return total > rise and ((d.step or 0) - rise) * d.args.num_cycles % (total - rise) == 0
+def _restart_rounds(d: Divergence) -> object:
+    """Whether the step starts a cycle, and the product falls short of that cycle's number."""
+    done = (d.step or 0) - d.args.num_warmup_steps
+    steps, cycles = d.args.num_training_steps - d.args.num_warmup_steps, d.args.num_cycles
+    return 0 < done < steps and done * cycles % steps == 0 and cycles * (done / steps) % 1 > 0.5
 
 
 def _floor_misread(d: Divergence) -> bool:
@@ -104,7 +106,7 @@ _FINDINGS = (
         "can round to just under a whole number, so a cycle's first step counts as the last.",
         apis=("get_cosine_with_hard_restarts_schedule_with_warmup",),
         symptoms=WRONG_RATE,
-        when=lambda d: d.args.num_cycles >= 22 and _at_restart(d) and d.observed == 0,
+        when=_restart_rounds,
         witnesses=(
             Witness("get_cosine_with_hard_restarts_schedule_with_warmup(0, 220, 22)", 150, 0.0),
         ),
@@ -195,7 +197,7 @@ _FINDINGS = (
         "The constructor checks only that the factor is below 1.",
         apis=_GREEDY,
         symptoms=("ZeroDivisionError",),
-        when=lambda d: d.args.factor == 0 or d.args.window_size == 0,
+        when=lambda d: d.args.factor == 0 or (d.args.smooth and d.args.window_size == 0),
         witnesses=(
             Witness("GreedyLR(factor=0.0, patience=0)", 1, "ZeroDivisionError"),
             Witness("GreedyLR(smooth=True, window_size=0)", 1, "ZeroDivisionError"),
