@@ -1,0 +1,93 @@
+"""The gate on runs that are really made: of the fake framework, and of optax."""
+
+import json
+import shlex
+import sys
+from pathlib import Path
+
+import msgspec
+import pytest
+
+from lrparity._engine import environments
+from lrparity_reports import merging
+
+
+@pytest.fixture
+def installed(monkeypatch, tmp_path):
+    """Makes each side an interpreter with the fault of that name. Lists what was asked for."""
+    asked = []
+
+    def built(adapter, say, install, gpu):
+        asked.append(install)
+        python = tmp_path / f"python-{install[0]}"
+        command = f"FAKE_FAULT={install[0]} exec {shlex.quote(sys.executable)}"
+        python.write_text(f'#!/bin/sh\n{command} "$@"\n')
+        python.chmod(0o755)
+        return environments.Interpreter(python, "install fake")
+
+    monkeypatch.setattr(environments, "built", built)
+    return asked
+
+
+def changes(done):
+    (comparison,) = json.loads(done.stdout)["comparisons"]
+    return comparison["changes"]
+
+
+@pytest.mark.usefixtures("installed")
+@pytest.mark.parametrize(
+    ("baseline", "candidate", "status", "kinds"),
+    [
+        ("sound", "late", 1, {"regressed"}),
+        ("late", "sound", 0, {"fixed"}),
+        ("late", "late", 0, {"shared"}),
+        ("late", "scaled", 1, {"changed"}),
+        ("sound", "warns", 0, {"warning"}),
+        ("sound", "eager-fall-back", 1, {"lost"}),
+    ],
+)
+def test_one_command_runs_both_sides(cli, baseline, candidate, status, kinds):
+    narrowed = "--quick", "--scenario", "step", "--json", "-"
+    done = cli("gate", "-f", "fake", baseline, candidate, *narrowed)
+    assert done.exit_code == status
+    assert kinds <= {change["change"] for change in changes(done)} <= {*kinds, "regressed", "fixed"}
+    saved = cli("gate", "build/gate/baseline", "build/gate/candidate", "--json", "-")
+    assert saved.stdout == done.stdout
+
+
+def test_each_side_gets_its_requirements_and_the_full_tier(cli, installed):
+    more = "--with", "both", "--baseline-with", "one", "--candidate-with", "two"
+    assert cli("gate", "-f", "fake", "old", "new", *more, "--scenario", "reject").exit_code == 0
+    assert sorted(installed) == [["new", "two", "both"], ["old", "one", "both"]]
+    assert merging.load([Path("build/gate/candidate")])[0].selection.full
+
+
+@pytest.mark.usefixtures("installed")
+def test_a_candidate_that_does_not_start_is_no_pass(cli):
+    done = cli("gate", "-f", "fake", "sound", "broken")
+    assert (done.exit_code, done.stdout) == (2, "")
+
+
+def test_shards_merge_into_the_unsharded_run(cli):
+    run = "run", "-f", "fake", "--python", sys.executable, "--record"
+    cli(*run, "--out", "whole", fault="late")
+    for index in 1, 2, 3:
+        cli(*run, "--out", "shards", "--shard", f"{index}/3", fault="late")
+    whole, merged = merging.load([Path("whole"), Path("shards")])
+    assert whole.findings
+    assert msgspec.structs.replace(merged, date=whole.date, timing=whole.timing) == whole
+
+
+@pytest.mark.framework
+def test_optax_0_2_7_cured_a_nan_and_going_back_is_blocked(cli):
+    sides = "optax==0.2.7", "optax==0.2.6", "--with", "jax==0.7.2"
+    narrowed = "--quick", "--mode", "eager", "-k", "cosine_onecycle"
+    back = cli("gate", "-f", "jax", *sides, *narrowed, "--json", "-")
+    forth = cli("gate", "build/gate/candidate", "build/gate/baseline", "--json", "-")
+
+    def nans(done, kind, side):
+        results = (r for c in changes(done) if c["change"] == kind for r in c["results"])
+        return {result["id"] for result in results if "NaN" in result[side]["detail"]}
+
+    assert back.exit_code == 1
+    assert nans(back, "regressed", "after") == nans(forth, "fixed", "before") != set()
