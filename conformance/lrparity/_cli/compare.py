@@ -1,3 +1,4 @@
+import math
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -7,9 +8,10 @@ from lrparity._cli.options import call_options, scheduled
 from lrparity._cli.rates import plot_option
 from lrparity._porting import comparison, plot, wording
 from lrparity._porting.comparison import Comparison
-from lrparity._porting.difference import measure
+from lrparity._porting.correction import changes
+from lrparity._porting.difference import Difference, measure
 from lrparity._porting.goal import Goal
-from lrparity._porting.hazards import in_training
+from lrparity_adapters.call import InputError
 from lrparity_reports.text import printable
 
 
@@ -19,8 +21,7 @@ from lrparity_reports.text import printable
 @call_options
 @click.option(
     "--second-lr",
-    type=click.FloatRange(0, 1e30),
-    metavar="FLOAT",
+    type=float,
     help="The rate of the second call's optimizer. [default: --lr]",
 )
 @plot_option
@@ -38,6 +39,8 @@ def compare(
     If it does not, say where and why, correct it, and exit 1. Without --steps they are compared to
     the end of the first call's last decay or, if it has none, for good.
     """
+    if not 0 <= (second_lr or 0) < math.inf:
+        raise InputError(f"--second-lr must be a finite rate that is not negative, not {second_lr}")
     found = comparison.compare(
         scheduled(first, lr, steps, metrics),
         scheduled(second, lr if second_lr is None else second_lr, None, metrics),
@@ -46,10 +49,11 @@ def compare(
     if picture:
         shown = goal.steps[: max(len(goal.shown), 2 * (step or 0))]
         plot.draw(picture, [goal.subject, found.second], shown, step)
-    lines = list(_different(found) if found.difference else _same(found))
+    lines = list(_different(found, found.difference) if found.difference else _same(found))
     for which, subject in (("first", goal.subject), ("second", found.second)):
         lines += [
-            f"Warning, in the {which} call: {each}" for each in in_training(subject, goal.shown)
+            f"Warning, in the {which} call: {each}"
+            for each in wording.cautions(subject, goal.shown)
         ]
     click.echo(printable("\n".join([*lines, *([f"Wrote {picture}"] if picture else [])])))
     if found.difference:
@@ -66,12 +70,12 @@ def _same(found: Comparison) -> Iterator[str]:
         yield from wording.departure(goal, second, step, "second")
 
 
-def _different(found: Comparison) -> Iterator[str]:
-    assert found.difference
-    yield from wording.difference("The second call", found.goal, found.difference, found.causes)
+def _different(found: Comparison, where: Difference) -> Iterator[str]:
+    yield from wording.difference("The second call", found.goal, found.second, where, found.causes)
     if found.corrected:
+        yield from (f"Fix: {change}." for change in changes(found.second, found.corrected))
         yield f"Corrected{wording.optimizer(found.corrected)}:"
         yield f"  {found.corrected.case.call}"
     else:
         name = found.second.adapter.name
-        yield f"No built-in of {name} is exact; `lrparity port --to {name}` shows the nearest."
+        yield f"No known call of {name} is exact; `lrparity port --to {name}` shows the nearest."

@@ -10,7 +10,6 @@ from lrparity._porting import port as porting
 from lrparity._porting import wording
 from lrparity._porting.comparison import explain
 from lrparity._porting.conventions import translated
-from lrparity._porting.hazards import in_training
 from lrparity._porting.plain import plain_function
 from lrparity._porting.port import Port
 from lrparity_adapters import registry
@@ -100,8 +99,8 @@ def _summary(found: Port) -> list[str]:
     goal, subject = found.goal, found.subject
     if found.difference:
         causes = explain(goal, subject, found.difference)
-        who = f"Not exact: no built-in of {subject.adapter.name} is. This, the nearest,"
-        return list(wording.difference(who, goal, found.difference, causes))
+        who = f"Not exact: no known call of {subject.adapter.name} is. This, the nearest,"
+        return list(wording.difference(who, goal, subject, found.difference, causes))
     if found.departure is not None:
         later = wording.departure(goal, subject, found.departure, "port")
         return [f"Exact {wording.extent(goal)}.", *later]
@@ -113,10 +112,10 @@ def _summary(found: Port) -> list[str]:
 
 
 def _warnings(found: Port) -> list[str]:
-    source = in_training(found.goal.subject, found.goal.shown)
+    source = wording.cautions(found.goal.subject, found.goal.shown)
     return [
         *found.warnings,
-        *(f"The source may not apply the rates that it promises: {each}" for each in source),
+        *(f"In the source: {each}" for each in source),
     ]
 
 

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any
 
 from lrparity._cases.subject import Subject
-from lrparity._porting.goal import Goal
+from lrparity._porting.goal import Goal, noiseless
 from lrparity._porting.sketch import sketches
 from lrparity_adapters.adapter import Adapter
 from lrparity_adapters.call import Call
@@ -19,7 +19,7 @@ def direct(goal: Goal, target: Adapter) -> Iterator[Subject]:
     """What the framework makes of the schedule itself, the likeliest first."""
     if goal.subject.adapter is target:
         yield goal.subject
-    yield from _expressed(goal, target, [goal.subject.schedule])
+    yield from _expressed(goal, target, [noiseless(goal.subject)])
 
 
 def sketched(goal: Goal, target: Adapter) -> Iterator[Subject]:
@@ -52,5 +52,7 @@ def _expressed(goal: Goal, target: Adapter, schedules: Iterable[Schedule]) -> It
     for schedule in schedules:
         for call, lr in islice(target.express(schedule, goal.shown.stop), _MOST_PER_SCHEDULE):
             candidate = instead(goal.subject, target, tidy(call), float(tidy(lr)))
+            if candidate.undefined:  # The last digit may be what makes the call valid.
+                candidate = instead(goal.subject, target, call, lr)
             if not candidate.undefined and bool(candidate.metrics) == bool(goal.subject.metrics):
                 yield candidate

@@ -11,16 +11,19 @@ from lrparity_reference import (
     Constant,
     Cosine,
     Exponential,
+    InverseTime,
     Phase,
     Piecewise,
     Polynomial,
     Schedule,
     Shift,
     Staircase,
+    Tanh,
     Time,
     WarmRestarts,
+    Warp,
     as_piecewise,
-    edges,
+    horizon,
     phases,
     scaled,
 )
@@ -30,31 +33,44 @@ _SHIFTS = (1, -1, 2, -2, 3, -3)
 _FEWEST_STEPS = 3
 
 
-def overall(goal: Goal, given: Promise, difference: Difference) -> str | None:
-    """A shift or a factor that explains all the rates from the first wrong one on."""
-    first, wanted = difference.first, goal.promise
-    rest = range(first.step, min(goal.steps.stop, max(goal.shown.stop, 2 * first.step)))
-
-    def explains(schedule: Schedule, steps: range) -> bool:
-        steps = steps[: max(0, math.ceil(given.length) - steps.start)] if ends else steps
-        same = first_difference(schedule, given, steps, goal.arithmetic) is None
-        return same and len(steps) >= _FEWEST_STEPS
-
-    ends = math.isnan(given.rate(rest[-1]))
-    joints = edges(wanted, range(first.step, first.step + 2))
-    since = f" from step {first.step} on" if first.step > 1 else ""
+def shift(goal: Goal, given: Promise, difference: Difference) -> str | None:
+    """A shift in time that explains the rates from the first wrong one on."""
+    step, wanted = difference.first.step, goal.promise
     for late in _SHIFTS:
-        if explains(Shift(wanted, -late), rest):
-            whole = explains(Shift(wanted, -late), range(goal.steps.start, rest.stop))
-            return f"it is {_steps(late)} {'late' if late > 0 else 'early'}{since * (not whole)}"
-    for joint in joints:
-        if explains(Shift(wanted, -joint), rest):
-            return f"its count of steps starts again from 0 at step {joint}"
-    # The worst gap is the one that rounding blurs least.
-    for gap in (difference.worst, first):
-        if gap.size < 1 and explains(scaled(wanted, gap.given / gap.wanted), rest):
-            return f"every rate is {proportion(gap.given / gap.wanted)}{since}"
+        if _explains(goal, Shift(wanted, -late), given, step):
+            whole = step <= 1 or _explains(goal, Shift(wanted, -late), given, goal.steps.start)
+            since = "" if whole else f" from step {step} on"
+            return f"it is {_steps(late)} {'late' if late > 0 else 'early'}{since}"
     return None
+
+
+def restart(goal: Goal, given: Promise) -> str | None:
+    """Whether the last phase would be right if it were given the step of the whole training."""
+    last = phases(given.schedule)[-1]
+    start = math.ceil(last.start)
+    steps = range(start, min(goal.steps.stop, 2 * start + _FEWEST_STEPS))
+    whole = Promise(last.shape)
+    if not (start and steps) or first_difference(goal.promise, whole, steps, goal.arithmetic):
+        return None
+    return f"its last phase starts the count of steps again from 0, at step {start}"
+
+
+def scale(goal: Goal, given: Promise, difference: Difference) -> str | None:
+    """A factor that explains the rates from the first wrong one on."""
+    step, gap = difference.first.step, difference.worst
+    if gap.size < 1 and _explains(goal, scaled(goal.promise, gap.given / gap.wanted), given, step):
+        return f"every rate is {proportion(gap.given / gap.wanted)} from step {step} on"
+    return None
+
+
+def _explains(goal: Goal, schedule: Schedule, given: Promise, start: int) -> bool:
+    """Whether the given rates follow the schedule, as far as they show a pattern of their own."""
+    stop = max(horizon(given), start + _FEWEST_STEPS)
+    if math.isnan(given.rate(stop)):
+        stop = math.ceil(given.length)
+    steps = range(start, min(stop, goal.steps.stop))
+    enough = len(steps) >= _FEWEST_STEPS
+    return enough and first_difference(schedule, given, steps, goal.arithmetic) is None
 
 
 def structural(wanted: Schedule, given: Schedule) -> Iterator[str]:
@@ -65,9 +81,12 @@ def structural(wanted: Schedule, given: Schedule) -> Iterator[str]:
         return
     rights, wrongs = _curves(wanted), _curves(given)
     if len(rights) != len(wrongs):
-        if _rises(rights[0].shape) != _rises(wrongs[0].shape):
+        firsts = rights[0].shape, wrongs[0].shape
+        if _rises(firsts[0]) != _rises(firsts[1]) and all(map(_kind, firsts)):
             yield f"it has {'no' if _rises(rights[0].shape) else 'an extra'} warm-up"
         rights, wrongs = rights[-1:], wrongs[-1:]
+        if _rises(rights[0].shape) or _rises(wrongs[0].shape):
+            return
     for pair in zip(rights, wrongs, strict=True):
         yield from _phase(*pair)
 
@@ -125,7 +144,7 @@ def _phase(right: Phase, wrong: Phase) -> Iterator[str]:
             yield from _level(
                 "first rate", wanted.start, given.start, max(wanted.start, wanted.end)
             )
-    if _kind(wanted) != _kind(given):
+    if _kind(wanted) != _kind(given) and _kind(wanted) and _kind(given):
         yield f"its {name} is {_kind(given)}, not {_kind(wanted)}"
     match wanted, given:
         case (
@@ -161,7 +180,7 @@ def _length(name: str, right: Phase, wrong: Phase, wanted: Time, given: Time) ->
         yield f"its total includes the warm-up, so {lasts}"
     elif right.start and extra == wrong.start:
         yield f"its length does not include the warm-up, so {lasts}"
-    elif abs(extra) == 1:
+    elif math.isclose(abs(extra), 1):
         verb = "peaks" if name == "warm-up" else "ends"
         yield f"it {verb} one step {'late' if extra > 0 else 'early'}: {lasts}"
     else:
@@ -194,7 +213,15 @@ def _kind(shape: Schedule) -> str:
             return "a smooth exponential"
         case WarmRestarts():
             return "a cosine that restarts"
-    return "another curve"
+        case Warp(Polynomial(power=1), _, power):
+            return (
+                "1 - sqrt" if power == 0.5 else f"a line on a clock raised to the power {power:g}"
+            )
+        case Tanh():
+            return "a tanh"
+        case InverseTime(power=power):
+            return "an inverse square root" if power == 0.5 else "an inverse power"
+    return ""
 
 
 def _steps(count: int) -> str:

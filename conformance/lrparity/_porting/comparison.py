@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 from lrparity._cases.subject import Subject
 from lrparity._judge.agreement import ALMOST_EXACT
 from lrparity._porting import causes
-from lrparity._porting.conventions import peculiar
-from lrparity._porting.correction import changes, correct
+from lrparity._porting.conventions import described, peculiar
+from lrparity._porting.correction import correct
 from lrparity._porting.difference import Difference, measure
 from lrparity._porting.goal import Goal, Promise
-from lrparity_reference import Arithmetic, Precision
+from lrparity_adapters.call import InputError
+from lrparity_reference import Arithmetic, Precision, phases
 
 
 @dataclass(frozen=True)
@@ -24,35 +25,42 @@ class Comparison:
 
 
 def compare(first: Subject, second: Subject) -> Comparison:
+    if bool(first.metrics) != bool(second.metrics):
+        raise InputError("only one of the calls follows a metric, so they cannot be compared")
     goal, second = Goal(first, _coarser(first, second)).hardest(second)
     difference = measure(goal, second)
     if difference is None:
         return Comparison(goal, second, None)
     corrected = correct(Goal(first), second, difference) or correct(goal, second, difference)
     found = explain(goal, second, difference, corrected)
-    edits = changes(second, corrected) if corrected else []
-    return Comparison(goal, second, difference, [*found, *map(str, edits)], corrected)
+    return Comparison(goal, second, difference, found, corrected)
 
 
 def explain(
     goal: Goal, given: Subject, difference: Difference, corrected: Subject | None = None
 ) -> list[str]:
     """Why the rates differ. A corrected call is built like the given one, so it compares best."""
-    step = difference.first.step
+    step, promise = difference.first.step, Promise.of(given)
+    if step >= phases(given.schedule)[-1].start and (anew := causes.restart(goal, promise)):
+        return [anew]
     if math.isnan(difference.first.given):
         return [f"it has no rate at step {step}"]
-    found = dialects_at(goal.subject, given, range(max(1, step - 1), step + 2))
-    if cause := causes.overall(goal, Promise.of(given), difference):
-        return [cause, *found]
-    if not found:
-        found = list(causes.structural((corrected or goal.subject).schedule, given.schedule))
-    return found or dialects_at(goal.subject, given, range(step + 1))
+    if late := causes.shift(goal, promise, difference):
+        return [late]
+    factor = causes.scale(goal, promise, difference)
+    if factor and step <= goal.steps.start + 1:
+        return [factor]
+    return (
+        list(causes.structural((corrected or goal.subject).schedule, given.schedule))
+        or dialects_at(goal.subject, given, range(max(1, step - 1), step + 2))
+        or ([factor] if factor else dialects_at(goal.subject, given, range(step + 1)))
+    )
 
 
 def dialects_at(wanted: Subject, given: Subject, steps: range) -> list[str]:
     """The dialects of one call alone that begin to show within these steps."""
     return [
-        f'{subject.case.call.name} has the dialect "{each.name}": {each.description.rstrip(".")}'
+        described(subject, each)
         for subject, other in ((given, wanted), (wanted, given))
         for each in peculiar(subject, other)
         if math.ceil(each.start) in steps

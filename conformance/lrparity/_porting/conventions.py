@@ -50,11 +50,14 @@ def translated(source: Subject, port: Subject, steps: range) -> list[str]:
             and argument.default not in (0, None, REQUIRED)
         ):
             lines.append(f"{argument} replaces the default of {literal(argument.default)}.")
-    for who, one, other in (("source", source, port), ("port", port, source)):
-        for dialect in peculiar(one, other):
-            if dialect.start < steps.stop:
-                lines.append(f"In the {who}, {dialect.name}: {dialect.description}")
+    for one, other in ((source, port), (port, source)):
+        shown = (dialect for dialect in peculiar(one, other) if dialect.start < steps.stop)
+        lines += [f"{described(one, dialect)}." for dialect in shown]
     return list(dict.fromkeys(lines))
+
+
+def described(subject: Subject, dialect: Dialect) -> str:
+    return f'"{dialect.name}", in {subject.adapter.name}: {dialect.description.rstrip(".")}'
 
 
 def peculiar(subject: Subject, other: Subject) -> list[Dialect]:

@@ -1,8 +1,9 @@
 """Mends a call, changing as little as it can."""
 
+import ast
 from collections.abc import Iterator
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from lrparity._cases.subject import Subject
 from lrparity._porting import candidates
@@ -10,7 +11,8 @@ from lrparity._porting.difference import Difference, gap
 from lrparity._porting.goal import Goal
 from lrparity_adapters.bindings import Bindings
 from lrparity_adapters.call import Call, literal
-from lrparity_adapters.roles import CHILD, CHILDREN, FLAG, MILESTONES, SCALES, STEPS, Role
+from lrparity_adapters.roles import FLAG, MILESTONES, SCALES, STEPS, Role
+from lrparity_reference import Function
 
 _MOST_EDITS = 600
 
@@ -55,8 +57,13 @@ def _changes(bindings: Bindings, wrong: Call, right: Call) -> Iterator[Change]:
         return
     old, new = (bindings.of(call).values(call) for call in (wrong, right))
     for name, value in new.items():
-        if value != old.get(name) and not Call("", {name: value}).children:
-            yield Change(name, old.get(name), value, name not in wrong.arguments)
+        was = old.get(name)
+        if not Call("", {name: value}).children:
+            pairs = [(was, value)]
+        else:  # The calls among them follow below.
+            listed = zip(was, value, strict=False) if isinstance(value, list) and was else ()
+            pairs = [pair for pair in listed if isinstance(pair[1], Function)]
+        yield from (Change(name, a, b, name not in wrong.arguments) for a, b in pairs if a != b)
     for pair in zip(wrong.children, right.children, strict=True):
         yield from _changes(bindings, *pair)
 
@@ -66,15 +73,20 @@ class _Name(str):
 
 
 def _closer(goal: Goal, right: Subject, wrong: Subject) -> Subject:
-    """The right call, with each argument of the wrong one that does no harm."""
-    if right.case.call.api == wrong.case.call.api:
-        for name, value in wrong.case.call.arguments.items():
-            call = right.case.call
-            if call.arguments.get(name) != value:
-                arguments = {**call.arguments, name: value}
-                tried = _with(right, right.adapter.bindings.of(call).call(arguments))
-                right = tried if goal.met_by(tried) else right
-    return right
+    """The right call, less each change to the wrong one that it does not need."""
+    old = wrong.case.call
+    if right.case.call.api != old.api:
+        return right
+    for name in {**old.arguments, **right.case.call.arguments}:
+        arguments = {k: v for k, v in right.case.call.arguments.items() if k != name}
+        if name in old.arguments:
+            arguments[name] = old.arguments[name]
+        if arguments != right.case.call.arguments:
+            call = right.adapter.bindings.of(Call(old.api, arguments)).call(arguments)
+            tried = _with(right, call)
+            right = tried if goal.met_by(tried) else right
+    tried = _with(right, right.case.call, wrong.case.lr)
+    return tried if goal.met_by(tried) else right
 
 
 def _with(subject: Subject, call: Call, lr: float | None = None) -> Subject:
@@ -112,24 +124,38 @@ def _edited(bindings: Bindings, call: Call, hints: _Hints) -> Iterator[Call]:
     for name, value in binding.values(call).items():
         if name not in binding.parameters or name in binding.when:
             continue
-        role = binding.parameters[name].role(value)
-        options: Iterator[Any]
-        if role is CHILD:
-            options = _edited(bindings, value, hints)
-        elif role is CHILDREN:
-            options = (
-                [*value[:index], edit, *value[index + 1 :]]
-                for index, child in enumerate(value)
-                for edit in _edited(bindings, child, hints)
-            )
-        else:
-            options = _options(role, value, hints)
+        options = _options(bindings, binding.parameters[name].role(value), value, hints)
         yield from (call.changed(**{name: option}) for option in options if option != value)
 
 
-def _options(role: Role | None, value: Any, hints: _Hints) -> Iterator[Any]:
-    if role is None:
-        return
+def _options(bindings: Bindings, role: Role | None, value: Any, hints: _Hints) -> Iterator[Any]:
+    match value:
+        case Call():
+            yield from _edited(bindings, value, hints)
+        case Function(arity=1):
+            yield from (_moved(value, by) for by in (1, -1, *hints.lengths))
+        case [Call() | Function(), *_]:
+            for index, child in enumerate(value):
+                for edit in _options(bindings, None, child, hints):
+                    yield [*value[:index], edit, *value[index + 1 :]]
+        case _ if role:
+            yield from _plain_options(role, value, hints)
+
+
+def _moved(function: Function, by: int) -> Function:
+    """The lambda with t + by in the place of t."""
+    tree = cast(ast.Lambda, ast.parse(function.source, mode="eval").body)
+    step = ast.unparse(tree.args)
+
+    class Move(ast.NodeTransformer):
+        def visit_Name(self, node: ast.Name) -> ast.expr:
+            sign = ast.Add() if by > 0 else ast.Sub()
+            return ast.BinOp(node, sign, ast.Constant(abs(by))) if node.id == step else node
+
+    return Function(ast.unparse(Move().visit(tree)))
+
+
+def _plain_options(role: Role, value: Any, hints: _Hints) -> Iterator[Any]:
     if role is STEPS:
         yield from (value + sign * by for by in (1, *hints.lengths) for sign in (1, -1))
         yield from hints.lengths

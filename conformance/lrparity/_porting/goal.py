@@ -8,6 +8,7 @@ from functools import cached_property
 from lrparity._cases.metrics import wandering
 from lrparity._cases.subject import MOST_STEPS, Subject
 from lrparity._judge.agreement import ALMOST_EXACT, first_difference
+from lrparity_adapters.call import InputError
 from lrparity_adapters.meaning import Meaning
 from lrparity_reference import (
     Arithmetic,
@@ -16,12 +17,16 @@ from lrparity_reference import (
     Cosine,
     Formula,
     Multiplicative,
+    Noisy,
     Polynomial,
+    Recurrence,
     Schedule,
     ScheduleError,
     Shift,
     Staircase,
+    Tanh,
     Time,
+    Warp,
     edges,
     horizon,
     phases,
@@ -31,7 +36,10 @@ from lrparity_reference.schedule import UNSPECIFIED, Rate
 
 _LONGEST_PRODUCT = 5000
 """How far to follow a running product by default: it has no closed form."""
+_OPEN_END = 3
+"""A last phase without an end is shown until the training is this many times as old."""
 _TRIAL_METRICS = 200
+_BLUR_PER_STEP = 4e-15
 
 
 @dataclass(frozen=True)
@@ -43,11 +51,12 @@ class Promise(Schedule):
     @classmethod
     def of(cls, subject: Subject) -> "Promise":
         ends = subject.meaning.ends if isinstance(subject.meaning, Meaning) else None
-        return cls(subject.schedule if ends is None else until(subject.schedule, ends))
+        return cls(noiseless(subject) if ends is None else until(noiseless(subject), ends))
 
     def at(self, t: Time, blur: float, arithmetic: Arithmetic) -> Rate:
         try:
-            return self.schedule.at(t, blur, arithmetic)
+            # A formula counts its steps exactly. Only its arguments may have been rounded.
+            return self.schedule.at(t, min(blur, _BLUR_PER_STEP * t), arithmetic)
         except ScheduleError:
             return UNSPECIFIED
 
@@ -70,6 +79,11 @@ class Goal:
     subject: Subject
     arithmetic: Arithmetic = ALMOST_EXACT
 
+    def __post_init__(self) -> None:
+        # With no rate to match, anything would pass. A lambda that fails says so itself.
+        if math.isnan(self.subject.schedule.rate(step := self.subject.steps.start)):
+            raise InputError(f"{self.subject.case.call.name} promises no rate at step {step}")
+
     @cached_property
     def promise(self) -> Promise:
         return Promise.of(self.subject)
@@ -80,7 +94,7 @@ class Goal:
             return len(self.subject.metrics)
         end = math.ceil(self.promise.length)
         if not (end and math.isnan(self.promise.rate(end))):
-            end = math.ceil(_decay_ends(self.subject.schedule) or 0)
+            end = math.ceil(_decay_ends(noiseless(self.subject)) or 0)
         return min(end, MOST_STEPS) or None
 
     @property
@@ -101,7 +115,9 @@ class Goal:
             return self.steps
         lambdas = (part for part in parts(self.subject.schedule) if isinstance(part, Formula))
         joints = (joint for part in lambdas for joint in edges(part, self.steps))
-        return self.steps[: max(horizon(self.promise), max(joints, default=0) + 1)]
+        last_phase = math.ceil(phases(self.subject.schedule)[-1].start)
+        length = max(horizon(self.promise), max(joints, default=0) + 1, _OPEN_END * last_phase)
+        return self.steps[:length]
 
     def difference(self, other: Subject, steps: range | None = None) -> int | None:
         """The first step at which the other call fails to give this one's rate."""
@@ -133,6 +149,11 @@ class Goal:
         return not other.undefined and goal.difference(other) is None
 
 
+def noiseless(subject: Subject) -> Schedule:
+    """Random noise is in no formula, and its wide band would let a wrong port pass."""
+    return subject.schedule.inner if isinstance(subject.schedule, Noisy) else subject.schedule
+
+
 def parts(schedule: Schedule) -> Iterator[Schedule]:
     """The schedule and all that it is made of."""
     yield schedule
@@ -143,7 +164,7 @@ def parts(schedule: Schedule) -> Iterator[Schedule]:
 
 
 def _reach(schedule: Schedule) -> int:
-    recursive = any(isinstance(part, Multiplicative) for part in parts(schedule))
+    recursive = any(isinstance(part, Multiplicative | Recurrence) for part in parts(schedule))
     return min(MOST_STEPS, horizon(schedule) + _LONGEST_PRODUCT) if recursive else MOST_STEPS
 
 
@@ -154,7 +175,9 @@ def _decay_ends(schedule: Schedule) -> Time | None:
         return None
     last, end = moving[-1], None
     match last.shape:
-        case Polynomial(high, low, steps) | Cosine(high, low, steps) if high > low:
+        case Polynomial() | Cosine() | Tanh() as ramp if ramp.start > ramp.end:
+            end = ramp.steps
+        case Warp(curve, steps) if curve.rate(0) > curve.rate(1):
             end = steps
         case Shift(inner, by) if (steps := _decay_ends(inner) or 0) > by:
             end = steps - by

@@ -18,15 +18,19 @@ from lrparity_reference import (
     InverseTime,
     Multiplicative,
     NaturalExp,
+    Noisy,
     Polynomial,
     Product,
+    Recurrence,
     Repeat,
     Schedule,
     Shift,
     Staircase,
     Sum,
+    Tanh,
     Unspecified,
     WarmRestarts,
+    Warp,
     exact,
     phases,
 )
@@ -98,6 +102,14 @@ class _Writer:
                 share = f"{t} / {_number(steps)}" if climbs else f"min({t} / {_number(steps)}, 1)"
                 height = f"((1 + math.cos(math.pi * {share})) / 2){_power(power)}"
                 return _between(end, start, height)
+            case Tanh(start, end, steps, low, high):
+                angle = _between(low, high, f"{t} / {_number(steps)}")
+                curve = _between(end, start, f"(1 - math.tanh({angle})) / 2")
+                return f"{curve} if {t} < {_number(steps)} else {_number(end)}"
+            case Warp(curve, steps, power):
+                return self.operand(curve, f"(min({t} / {_number(steps)}, 1){_power(power)})")
+            case Noisy(inner):
+                return self.operand(inner, t)
             case Exponential(start, gamma, steps):
                 periods = t if steps == 1 else f"({t} / {_number(steps)})"
                 return f"{_number(start)} * {_number(float(gamma))} ** {periods}"
@@ -110,6 +122,8 @@ class _Writer:
             case Multiplicative(start, function):
                 factors = f"map({function.source}, range(1, int({t}) + 1))"
                 return f"{_number(start)} * math.prod({factors})"
+            case Recurrence():
+                return self.helper("recurrence", self.recurrence(shape), t)
             case Shift(inner, by):
                 return self.operand(inner, f"({t} + {_number(by)})")
             case Staircase(inner, every):
@@ -131,6 +145,12 @@ class _Writer:
             case Cyclic():
                 return self.helper("triangles", self.cyclic(shape), t)
         raise _NoFormula
+
+    def recurrence(self, recurrence: Recurrence) -> Iterator[str]:
+        yield f"rate = {_number(recurrence.start)}"
+        yield "for step in range(int(t) + 1):"
+        yield f"    rate = ({recurrence.function.source})(step, rate)"
+        yield "return rate"
 
     def repeat(self, repeat: Repeat) -> Iterator[str]:
         period = _number(repeat.period)

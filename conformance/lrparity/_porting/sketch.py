@@ -7,7 +7,8 @@ that a framework cannot express.
 import math
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import pairwise
+from itertools import pairwise, product
+from types import UnionType
 
 from lrparity._judge.agreement import first_difference
 from lrparity_reference import (
@@ -25,6 +26,7 @@ from lrparity_reference import (
 
 _MOST_JOINTS = 8
 _SAMPLES = 16
+_Ramp = Constant | Polynomial | Cosine
 
 
 def sketches(schedule: Schedule, stop: int) -> Iterator[Schedule]:
@@ -33,32 +35,34 @@ def sketches(schedule: Schedule, stop: int) -> Iterator[Schedule]:
     rates = {step: rate for step, rate in probed.items() if 0 <= rate < math.inf}
     if not rates:
         return
+    boundaries = edges(schedule, range(stop))[:_MOST_JOINTS]
     peak = max(rates, key=rates.__getitem__)
     # A lambda's joint is at one of its numbers or, after a <=, one step later.
-    joints = {step + by for step in edges(schedule, range(stop))[:_MOST_JOINTS] for by in (0, 1)}
-    possible = sorted({0, 1, peak, *joints, stop})
-    for knots in (_fewest(schedule, possible), [0, peak, stop], [0, stop]):
-        knots = sorted(set(knots))
-        shapes = tuple(_nearest(schedule, range(*pair)) for pair in pairwise(knots))
+    joints = {0, 1, peak, stop, *boundaries, *(step + 1 for step in boundaries)}
+    turn = peak + 1 if peak + 1 in boundaries and peak not in boundaries else peak
+    outlines = _fewest(schedule, sorted(joints)), sorted({0, turn, stop}), [0, stop]
+    for knots, kinds in product(outlines, (Schedule, _Ramp)):
+        shapes = tuple(_nearest(schedule, range(*pair), kinds) for pair in pairwise(knots))
         yield Sequence(shapes, tuple(knots[1:-1]))
-    # Most built-in warm-ups start from 0.
-    if 0 < peak < stop - 1:
-        rise = Polynomial(0.0, rates[peak], peak)
-        yield Sequence((rise, _nearest(schedule, range(peak, stop))), (peak,))
+    for kinds in (Schedule, _Ramp) if 0 < turn < stop else ():  # Most warm-ups start from 0.
+        fall = _nearest(schedule, range(turn, stop), kinds)
+        yield Sequence((Polynomial(0.0, fall.rate(0), turn), fall), (turn,))
     yield Constant(rates[peak])
 
 
 def _fewest(schedule: Schedule, knots: list[int]) -> list[int]:
     """The fewest of the knots between which plain shapes give the most steps exactly."""
+
+    def missed(steps: range) -> int:
+        shape = _exact(schedule, steps)
+        # A line through just two steps shows nothing.
+        return 0 if isinstance(shape, Constant) or (shape and len(steps) > 2) else len(steps)
+
     best = {0: (0, 0, [0])}  # Up to each knot: the steps missed, the pieces, and their knots.
     for stop in knots[1:]:
         best[stop] = min(
-            (
-                missed + (0 if _exact(schedule, range(start, stop)) else stop - start),
-                pieces + 1,
-                [*kept, stop],
-            )
-            for start, (missed, pieces, kept) in best.items()
+            (misses + missed(range(start, stop)), pieces + 1, [*kept, stop])
+            for start, (misses, pieces, kept) in best.items()
         )
     return best[knots[-1]][2]
 
@@ -73,12 +77,16 @@ def _exact(schedule: Schedule, steps: range) -> Schedule | None:
     return None
 
 
-def _nearest(schedule: Schedule, steps: range) -> Schedule:
+def _nearest(schedule: Schedule, steps: range, kinds: type | UnionType) -> Schedule:
     def distance(shape: Schedule) -> float:
         samples = steps[:: len(steps) // _SAMPLES + 1]
         return sum(abs(shape.rate(step - steps.start) - schedule.rate(step)) for step in samples)
 
-    return _exact(schedule, steps) or min(_shapes(schedule, steps), key=distance)
+    if (shape := _exact(schedule, steps)) and isinstance(shape, kinds):
+        return shape
+    shapes = (each for each in _shapes(schedule, steps) if isinstance(each, kinds))
+    # A fitted power is a curiosity unless it is exact.
+    return min((each for each in shapes if getattr(each, "power", 1) in (0.5, 1)), key=distance)
 
 
 def _shapes(schedule: Schedule, steps: range) -> list[Schedule]:

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from lrparity._cases.subject import Subject
 from lrparity._porting.comparison import dialects_at
 from lrparity._porting.difference import Difference, gap
-from lrparity._porting.goal import Goal
+from lrparity._porting.goal import Goal, Promise
+from lrparity._porting.hazards import in_training
+from lrparity_reference import Noisy
 
 _METRICS_SHOWN = 6
 
@@ -30,7 +32,16 @@ def optimizer(subject: Subject) -> str:
     )
 
 
-def difference(who: str, goal: Goal, found: Difference, causes: list[str]) -> Iterator[str]:
+def cautions(subject: Subject, steps: range) -> Iterator[str]:
+    """Why training with a call may not give the rates that were compared."""
+    if isinstance(subject.schedule, Noisy):
+        yield "It adds random noise, which is left out here."
+    yield from map(str, in_training(subject, steps))
+
+
+def difference(
+    who: str, goal: Goal, other: Subject, found: Difference, causes: list[str]
+) -> Iterator[str]:
     first, *others = found.lines()
     yield f"{who} differs {first}."
     yield from (f"It differs {line}." for line in others)
@@ -38,14 +49,16 @@ def difference(who: str, goal: Goal, found: Difference, causes: list[str]) -> It
         shown = ", ".join(f"{metric:g}" for metric in metrics[:_METRICS_SHOWN])
         yield f"That is under the metrics {shown}{', ...' * (len(metrics) > _METRICS_SHOWN)}"
     yield from (f"Why: {cause}." for cause in causes)
-    if goal.endless and found.first.step >= goal.shown.stop:
+    outrun = found.first.step - Promise.of(other).length
+    if goal.endless and (outrun > 0 or (outrun == 0 and math.isnan(found.first.given))):
         yield "The schedule has no end, so all steps count. --steps says how long you train."
 
 
 def departure(goal: Goal, other: Subject, step: int, who: str) -> Iterator[str]:
     """What happens to calls that agree during the training, if it goes on."""
-    later = gap(goal, other, step)
-    outcome = "has no rate" if math.isnan(later.given) else f"gives {later}"
-    yield f"If training goes on: at step {step} the {who} {outcome}."
+    # A slow drift says little at its first step.
+    gaps = (gap(goal, other, at) for at in (step, step + step // 10))
+    shown = max((each for each in gaps if not math.isnan(each.wanted)), key=lambda each: each.size)
+    yield f"If training goes on, the {who} differs from step {step}; at {shown.step}: {shown}."
     causes = dialects_at(goal.subject, other, range(goal.steps.stop, step + 2))
     yield from (f"Why: {cause}." for cause in causes)

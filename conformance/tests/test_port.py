@@ -1,0 +1,247 @@
+import ast
+import json
+import math
+import sys
+from dataclasses import replace
+from fractions import Fraction
+
+import pytest
+from hypothesis import HealthCheck, Phase, assume, given, settings
+from hypothesis import strategies as st
+
+import lrparity_reference as r
+from lrparity._cases.subject import Subject
+from lrparity._catalogue import CATALOGUE
+from lrparity._explore.strategies import cases
+from lrparity._porting.goal import Promise, parts
+from lrparity._porting.plain import plain_function
+from lrparity._porting.port import port
+from lrparity_adapters import registry
+from lrparity_adapters.call import InputError
+from lrparity_adapters.parsing import parse
+
+WARMUP_COSINE = "optax.warmup_cosine_decay_schedule(0.005, 0.5, 5, 600, end_value=0.05)"
+
+
+@pytest.fixture
+def ported(cli):
+    def invoke(call, target, *options):
+        result = cli("port", call, "--to", target, "--json", *options)
+        assert result.exit_code == 0, result.output
+        return json.loads(result.stdout)
+
+    return invoke
+
+
+def rates_of(cli, call, lr, steps):
+    return json.loads(cli("rates", call, "--lr", lr, "--steps", steps, "--json").stdout)["rates"]
+
+
+@pytest.mark.parametrize("source", registry.NAMES)
+@settings(max_examples=5, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
+@given(data=st.data())
+def test_a_port_that_claims_to_be_exact_is_and_any_other_is_not(source, data):
+    adapter = registry.load(source)
+    case = replace(data.draw(cases(adapter)), steps=range(data.draw(st.integers(20, 60))))
+    subject = Subject(adapter, case)
+    assume(not subject.undefined and subject.steps)
+    wanted = Promise.of(subject).rates(subject.steps)
+    peak = max((rate for rate in wanted if math.isfinite(rate)), default=0)
+    assume(0 < peak < 1e30)
+    for target in map(registry.load, registry.NAMES):
+        try:
+            found = port(subject, target)
+        except InputError:
+            assert target is not adapter
+            continue
+        # Read back from its text, as a user would get it.
+        _, call = parse(found.subject.case.call.source)
+        pasted = Subject(target, replace(case, call=call, lr=found.subject.case.lr))
+        given = Promise.of(pasted).rates(subject.steps)
+        if found.difference is None:
+            for one, other in zip(wanted, given, strict=True):
+                assert math.isnan(one) or math.isclose(
+                    one, other, rel_tol=1e-7, abs_tol=1e-8 * peak
+                )
+        else:
+            assert given[found.difference.first.step] != wanted[found.difference.first.step]
+
+
+def test_the_text_is_python_with_its_imports(cli):
+    code = cli("port", WARMUP_COSINE, "--to", "Torch").stdout
+    imports, assignment = ast.parse(code).body
+    assert ast.unparse(imports) == "import torch"
+    assert parse(ast.unparse(assignment))[1].name == "SequentialLR"
+    assert "a learning rate of 0.5" in code
+
+
+def test_the_translated_conventions_are_named(ported):
+    conventions = "\n".join(ported(WARMUP_COSINE, "keras")["conventions"])
+    assert "decay_steps=595 is the decay alone" in conventions
+    assert "decay_steps=600 includes the warm-up" in conventions
+    assert "alpha=0.1 is the floor as a ratio" in conventions
+    (boundaries, *_) = ported("torch.MultiStepLR([30, 60])", "keras")["conventions"]
+    assert boundaries.startswith("boundaries=[29, 59] names the last step of the old rate")
+    assert (
+        "end_lr=0.0 replaces the default of 0.0001."
+        in (ported("torch.PolynomialLR(100)", "paddle")["conventions"])
+    )
+
+
+def test_a_port_that_climbs_back_is_exact_for_the_training_only(ported):
+    found = ported(WARMUP_COSINE, "torch")
+    assert (found["exact"], found["steps"], found["differs_from"]) == (True, [0, 600], 601)
+    assert "climbs back" in " ".join(found["summary"])
+    assert not ported(WARMUP_COSINE, "torch", "--steps", "0:700")["exact"]
+
+
+def test_a_port_that_lasts_is_preferred_unless_the_steps_are_given(ported):
+    call = "optax.cosine_decay_schedule(0.1, 100)"
+    lasting = ported(call, "torch")
+    assert lasting["differs_from"] is None
+    assert "CosineAnnealingLR" in lasting["summary"][-1]
+    assert "CosineAnnealingLR" in ported(call, "torch", "--steps", "0:100")["call"]
+
+
+@pytest.mark.parametrize(
+    ("call", "target"),
+    [
+        ("mindspore.nn.InverseDecayLR(0.1, 0.5, 4, True)", "paddle"),
+        ("optax.exponential_decay(1.0, 1000, 0.5, end_value=1e-3)", "torch"),
+    ],
+)
+def test_an_endless_schedule_is_exact_only_for_good(ported, call, target):
+    found = ported(call, target)
+    assert not found["exact"]
+    assert "--steps" in found["summary"][-1]
+    assert ported(call, target, "--steps", f"0:{found['differs_from']}")["exact"]
+
+
+def test_a_slow_exponential_is_exact_for_good(ported):
+    assert ported("keras.ExponentialDecay(0.1, 100000, 0.96)", "torch")["exact"]
+
+
+@pytest.mark.parametrize("comparison", ["<", "<="])
+def test_a_hand_written_schedule_is_recognised(ported, comparison):
+    call = f"""torch.LambdaLR(lambda t: t / 2000 if t {comparison} 2000
+        else 0.1 + 0.45 * (1 + math.cos(math.pi * (t - 2000) / 598_000)))"""
+    found = ported(call, "timm", "--lr", 6e-4, "--steps", "0:600000")
+    assert found["exact"]
+    assert "t_initial=598000, lr_min=6e-05" in found["call"]
+
+
+def test_a_lambda_that_is_a_step_off_after_a_long_run_is_not_exact(ported):
+    call = "torch.LambdaLR(lambda t: 1 - t / 2e6 if t < 1_500_000 else 1 - (t + 1) / 2e6)"
+    assert not ported(call, "transformers", "--steps", "0:1900000")["exact"]
+
+
+def test_an_inexact_port_says_where_and_offers_a_function(cli, ported):
+    call = "torch.StepLR(30)"
+    found = ported(call, "transformers", "--steps", "0:90")
+    assert not found["exact"]
+    steps = f"0:{found['differs_from'] + 1}"
+    *agreed, wanted = rates_of(cli, call, 1, steps)
+    *before, given = rates_of(cli, found["call"], found["lr"], steps)
+    assert (before, given != wanted) == (pytest.approx(agreed), True)
+    module = {}
+    exec(found["function"], module)
+    rates = [module["learning_rate"](step) for step in range(90)]
+    assert rates == pytest.approx(rates_of(cli, call, 1, "0:90"))
+    code = cli("port", call, "--to", "transformers").stdout
+    assert "def learning_rate(step):" in ast.unparse(ast.parse(code))
+
+
+def test_plateaus_are_tried_under_metrics_that_tell_them_apart(ported):
+    assert ported("torch.ReduceLROnPlateau(patience=30)", "paddle")["exact"]
+    early = ported("torch.ReduceLROnPlateau(patience=30)", "jax")
+    assert (early["exact"], early["function"]) == (False, None)
+
+
+@pytest.mark.parametrize(
+    ("call", "target", "findings"),
+    [
+        ("torch.PolynomialLR(10, power=0.5)", "jax", {"polynomial-end-under-jit"}),
+        ("torch.PolynomialLR(10, power=2)", "jax", set()),
+        ("torch.CosineAnnealingLR(100)", "jax", set()),
+        ("paddle.StepDecay(0.1, 3)", "torch", {"rebuild-decays-twice"}),
+        ("paddle.ExponentialDecay(0.1, 0.9)", "torch", set()),
+        ("paddle.CosineAnnealingWarmRestarts(1.0, 5)", "torch", set()),
+        ("mindspore.NaturalExpDecayLR(0.1, 0.5, 4)", "torch", {"natural-exp-ignores-decay-steps"}),
+    ],
+)
+def test_it_warns_of_the_findings_that_apply_and_no_others(ported, call, target, findings):
+    warnings = ported(call, target)["warnings"]
+    assert {each.rpartition("known as ")[2].rstrip(").") for each in warnings} == findings
+
+
+def test_noise_is_left_out_and_said_to_be(ported):
+    found = ported("timm.CosineLRScheduler(t_initial=50, noise_range_t=[10, 20])", "jax")
+    assert "decay_steps=50" in found["call"]
+    assert "noise" in found["warnings"][-1]
+
+
+@pytest.mark.parametrize(("fault", "status"), [("", 0), ("late", 1)])
+def test_verify_runs_the_port(cli, fault, status):
+    options = "--to", "fake", "--verify", "--python", sys.executable
+    result = cli("port", "fake.Stairs(3)", *options, "--json", fault=fault)
+    assert (result.exit_code, json.loads(result.stdout)["verified"]) == (status, not fault)
+    text = cli("port", "fake.Stairs(3)", *options, fault=fault).stdout
+    assert ("# NOT confirmed" if fault else "# Confirmed") in text
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (("torch.StepLR(3)", "--to", "troch"), "did you mean torch"),
+        (("torch.StepLR(0)", "--to", "jax"), "has no schedule"),
+        (("torch.LambdaLR(lambda t: 1 / t)", "--to", "jax"), "fails at 0"),
+        (("torch.ReduceLROnPlateau()", "--to", "caffe2"), "no scheduler that follows a metric"),
+        (("torch.StepLR(3)", "--to", "jax", "--python", "python"), "without --verify"),
+        (("fake.Stairs(3)", "--to", "fake", "--verify", "--python", "/no/such"), "not a program"),
+    ],
+)
+def test_bad_input_names_its_cause(cli, arguments, cause):
+    result = cli("port", *arguments)
+    assert result.exit_code == 2
+    assert cause in result.stderr
+
+
+FALL = r.Cosine(0.5, 0.1, 7)
+KINDS = [
+    *(entry.schedule for entry in CATALOGUE if not entry.metrics),
+    r.Cosine(1.0, 0.0, 5, power=0.5, climbs=True),
+    r.Shift(FALL, 2),
+    r.Shift(FALL, -2),
+    r.Staircase(r.Polynomial(1.0, 0.2, 4, 2.0), Fraction(5, 2)),
+    r.Staircase(r.warmup(0.0, 0.5, 2, FALL), 3),
+    r.Clamp(r.Exponential(0.1, 1.5, 2), 0.15, 0.9),
+    r.Sum((FALL, r.NaturalExp(1.0, 0.1), r.Tanh(1.0, 0.1, 9, -7.0, 3.0))),
+    r.Product((FALL, r.InverseTime(1.0, 0.5))),
+    r.Repeat(r.linear(1.0, 0.0, 3), 3, 1.1, r.Exponential(1.0, 0.9)),
+    r.Repeat(r.Piecewise((1,), (1.0, 0.5)), Fraction(7, 2), 2),
+    r.WarmRestarts(1.0, 0.1, 10, 0.5, 0.8),
+    r.one_cycle(0.1, 1.0, 0.01, Fraction(29, 10), 12),
+    r.Cyclic(0.1, 1.0, 2, 3, r.Shift(r.Formula(1.0, r.Function("lambda x: 1 / x")), 1)),
+    r.Recurrence(0.1, r.Function("lambda t, lr: lr if t < 3 else lr * math.exp(-0.1)")),
+    r.Warp(r.Cosine(1.0, 0.1, 1), 12, 1.5),
+    r.Noisy(FALL, 0.1, 3),
+    r.until(FALL, 9),
+    r.Sequence((FALL, r.Unspecified(), FALL), (3, 6)),
+]
+
+
+@pytest.mark.parametrize("schedule", KINDS, ids=lambda schedule: type(schedule).__name__)
+def test_the_plain_function_gives_the_oracles_rates(schedule):
+    module = {}
+    exec(plain_function(schedule), module)
+    for step in range(70):
+        rate, expected = module["learning_rate"](step), schedule.rate(step)
+        assert math.isnan(expected) or rate == pytest.approx(expected, rel=1e-9, abs=1e-15), step
+
+
+def test_every_kind_that_needs_no_metric_has_a_plain_function():
+    exported = (getattr(r, name) for name in r.__all__)
+    kinds = {kind for kind in exported if isinstance(kind, type) and issubclass(kind, r.Schedule)}
+    tried = {type(part) for schedule in KINDS for part in parts(schedule)}
+    assert kinds - tried == {r.Schedule, r.Plateau, r.Greedy}
+    assert plain_function(r.Plateau(1.0, (1.0,), 0.5, 0)) is None
