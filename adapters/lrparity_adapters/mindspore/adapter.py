@@ -25,7 +25,7 @@ ADAPTER = Adapter(
             working=FLOAT32,
             applied=FLOAT32,
             quick=Budget(1, 0.02),
-            full=Budget(0.3, 0.03),
+            full=Budget(0.2, 0.02),
             longest=500,
             slow=True,
         ),

@@ -83,7 +83,8 @@ class MindSporeDriver(Driver):
         schedule = self.schedule(job)
         # A cell's arguments are constants of the graph, whereas a list is a parameter.
         constants = job.call if callable(schedule) else None
-        return HeldSchedule(self._probe(job, nn_optimizer(job, schedule, rates), constants))
+        optimizer = nn_optimizer(job, schedule, rates)
+        return HeldSchedule(self._probe(job, optimizer, constants), optimizer)
 
     def rebuild(self, job: Job, state: Any, step: int) -> Training:
         probe = self._probe(job, experimental_optimizer(job, job.rates[:1]))

@@ -17,8 +17,8 @@ from lrparity_adapters.worker.training import Training
 class HeldSchedule(Training):
     """An `nn` optimizer, which holds the schedule and counts the steps itself."""
 
-    def __init__(self, probe: Probe) -> None:
-        self.probe, self.optimizer = probe, probe.optimizer
+    def __init__(self, probe: Probe, fresh: Any) -> None:
+        self.probe, self.optimizer, self.fresh = probe, probe.optimizer, fresh
 
     def update(self, metric: float | None) -> list[float]:
         return self.probe.update()
@@ -35,7 +35,9 @@ class HeldSchedule(Training):
             return mindspore.load_checkpoint(f"{folder}/optimizer.ckpt")
 
     def load(self, state: Any) -> None:
-        mindspore.load_param_into_net(self.optimizer, state)
+        mindspore.load_param_into_net(self.fresh, state)
+        if self.fresh is not self.optimizer:
+            self.probe.imitate(self.fresh)
 
     def jump(self, step: int) -> None:
         mindspore.ops.assign(self.optimizer.global_step, mindspore.Tensor([step], mindspore.int32))
@@ -48,7 +50,7 @@ class BatchedSchedule(HeldSchedule):
     """One of several optimizers that have already been trained together, in one graph."""
 
     def __init__(self, probe: Probe, rates: Sequence[float]) -> None:
-        super().__init__(probe)
+        super().__init__(probe, probe.optimizer)
         self.rates = rates
 
     def train(self, job: Job, steps: range, probes: Sequence[int]) -> Iterator[Sequence[float]]:

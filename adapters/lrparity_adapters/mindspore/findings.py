@@ -52,8 +52,9 @@ FINDINGS = (
     Finding(
         "cosine-long-run-nan",
         "A long CosineAnnealingLR turns NaN just before its end",
-        "Each rate is the last one times a ratio of 1 + cos terms, in float32. From a T_max of about "
-        "13,000, the divisor rounds to 0 before the minimum, and the rate stays NaN for good.",
+        "Each rate is the last one times a ratio of 1 + cos terms, in float32. From a T_max of "
+        "about 13,000, the divisor rounds to 0 before the minimum, and the rate stays NaN for "
+        "good.",
         apis=("CosineAnnealingLR",),
         symptoms=("nan", "infinite"),
         when=lambda d: d.args.T_max > 10_000 and (d.step or 0) > 0.999 * d.args.T_max,
@@ -73,8 +74,8 @@ FINDINGS = (
     Finding(
         "restarts-rebuild",
         "Resuming warm restarts with last_epoch lands in the wrong cycle",
-        "The constructor takes last_epoch for the offset in the first cycle, and passes one restart "
-        "at most. After the second, the rates differ from those of an uninterrupted run.",
+        "The constructor takes last_epoch for the offset in the first cycle, and passes one "
+        "restart at most. After the second, the rates differ from those of an uninterrupted run.",
         apis=("CosineAnnealingWarmRestarts",),
         scenarios=("rebuild",),
         symptoms=WRONG_RATE,
@@ -109,7 +110,8 @@ FINDINGS = (
         "rebuild-repeats-a-step",
         "Resuming with last_epoch applies the latest change twice",
         "The restored optimizer already holds the rate of the next step, and the constructor's own "
-        "first step changes it once more. The rest of the training is off by that factor, silently.",
+        "first step changes it once more. The rest of the training is off by that factor, "
+        "silently.",
         apis=_RECURSIVE,
         scenarios=("rebuild",),
         symptoms=WRONG_RATE,
@@ -159,8 +161,8 @@ FINDINGS = (
     Finding(
         "sequential-shares-initial-rate",
         "CyclicLR at the head of a SequentialLR rescales the later phases",
-        "It overwrites the optimizer's rate with base_lr before that is recorded as initial_lr. The "
-        "later schedulers start from base_lr, not from the rate that the optimizer was given.",
+        "It overwrites the optimizer's rate with base_lr before that is recorded as initial_lr. "
+        "The later schedulers start from base_lr, not from the rate that the optimizer was given.",
         apis=("SequentialLR",),
         symptoms=WRONG_RATE,
         when=lambda d: d.args.schedulers[0].name == "CyclicLR" and _entered(d),
@@ -230,8 +232,8 @@ FINDINGS = (
     Finding(
         "epoch-is-not-an-integer",
         "MultiplicativeLR calls its function with a float tensor",
-        "lr_lambda is documented to receive an integer epoch. It receives a float32 Parameter, so a "
-        "function that looks its factor up in a list raises.",
+        "lr_lambda is documented to receive an integer epoch. It receives a float32 Parameter, so "
+        "a function that looks its factor up in a list raises.",
         apis=("MultiplicativeLR",),
         scenarios=("contract",),
         symptoms=("ValueError", "TypeError"),
@@ -239,10 +241,22 @@ FINDINGS = (
         witnesses=(Witness("epoch-is-an-integer", None, "ValueError", "contract"),),
     ),
     Finding(
+        "load-freezes-optimizer",
+        "Loading a checkpoint into an optimizer that has stepped stops its training",
+        "In PYNATIVE mode, an update that has been compiled no longer reaches the parameters that "
+        "load_param_into_net has set. After a rollback, neither weights nor schedule move again.",
+        apis=("SGD",),
+        scenarios=("contract",),
+        modes=("PYNATIVE",),
+        symptoms=("AssertionError",),
+        when=lambda d: d.case == "trains-on-after-a-rollback",
+        witnesses=(Witness("trains-on-after-a-rollback", None, "AssertionError", "contract"),),
+    ),
+    Finding(
         "fixed-group-rate-rounded",
         "Beside a scheduled group, a small fixed rate is rounded or lost",
-        "When one group has a schedule, the fixed rates of the others are computed as lr + 1 - 1 in "
-        "float32. 1e-7 becomes 1.19e-7, and 1e-8 becomes 0, which freezes the group.",
+        "When one group has a schedule, the fixed rates of the others are computed as lr + 1 - 1 "
+        "in float32. 1e-7 becomes 1.19e-7, and 1e-8 becomes 0, which freezes the group.",
         apis=("SGD",),
         scenarios=("contract",),
         symptoms=("AssertionError",),

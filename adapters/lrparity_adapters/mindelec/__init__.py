@@ -1,0 +1,1 @@
+"""MindElec: its warm-up cell and its list function, run by MindSpore."""
