@@ -1,13 +1,14 @@
 """Caffe2's known faults."""
 
+import math
 from collections.abc import Callable, Iterator
-from fractions import Fraction
 from types import SimpleNamespace
 from typing import Any
 
 from lrparity_adapters.caffe2 import bindings as lr
 from lrparity_adapters.call import Call
 from lrparity_adapters.finding import WRONG_RATE, Divergence, Finding, Witness
+from lrparity_reference import FLOAT32
 
 _APIS = ("LearningRate",)
 _NOT_FINITE = ("nan", "infinite")
@@ -37,11 +38,13 @@ def _some(**conditions: Callable[[SimpleNamespace], object]) -> Callable[[Diverg
     return lambda d: any(conditions[p.policy](p) for p in _policies(d) if p.policy in conditions)
 
 
-def _at_a_restart(cosine: SimpleNamespace) -> bool:
-    start, span = Fraction(0), Fraction(cosine.period)
-    while start < cosine.t and cosine.t_mult != 1 and span > 0.01:
-        start, span = start + span, span * Fraction(cosine.t_mult)
-    return bool(start == cosine.t > 0)
+def _rounds_down_at_a_restart(cosine: SimpleNamespace) -> bool:
+    growth = FLOAT32.round(cosine.t_mult)
+    if growth == 1 or min(growth, cosine.period, cosine.t) <= 0:
+        return False
+    grown = 1 - cosine.t / cosine.period * (1 - growth)
+    cycles = math.log(grown) / math.log(growth) if grown > 0 else 0.0
+    return cycles < round(cycles) and math.isclose(cycles, round(cycles), rel_tol=1e-12)
 
 
 def _has_default_bound(cosine: SimpleNamespace) -> bool:
@@ -129,7 +132,7 @@ FINDINGS = (
         "first step of a cycle gets the floor of the last one instead of the peak.",
         apis=_APIS,
         symptoms=WRONG_RATE,
-        when=_some(cosine=_at_a_restart),
+        when=_some(cosine=_rounds_down_at_a_restart),
         witnesses=(
             _witness(
                 "1.0, 'cosine', max_lr=1.0, min_lr=0.0, period=1, t_mult=3.0, lr_shrink=1.0",

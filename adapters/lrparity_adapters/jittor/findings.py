@@ -17,8 +17,10 @@ def _late_from_the_start(d: Divergence) -> bool:
     return d.step == (d.at or 1) and _lacks_one_factor(d)
 
 
-def _past_the_minimum(d: Divergence) -> bool:
-    """Only the first step of a climb uses the base rate."""
+def _uses_the_base_rate(d: Divergence) -> bool:
+    """An exponential does in every step; a cosine only in the first step of a climb."""
+    if d.call.name == "ExponentialLR":
+        return d.step == (d.at or 0) + 1
     length: int = d.args.T_max
     return length > 0 and ((d.step or 0) - length - 2) % (2 * length) == 0
 
@@ -68,10 +70,10 @@ FINDINGS = (
         "The optimizer's state does not hold the first rate. CosineAnnealingLR then climbs back "
         "to the rate at the resume instead of the peak, and ExponentialLR applies its whole decay "
         "a second time. The cosine's source calls last_epoch not ready, but accepts it.",
-        apis=("CosineAnnealingLR",),
+        apis=("CosineAnnealingLR", "ExponentialLR"),
         symptoms=WRONG_RATE,
         scenarios=("rebuild",),
-        when=lambda d: d.at and _past_the_minimum(d),
+        when=lambda d: d.at and _uses_the_base_rate(d),
         witnesses=(Witness("CosineAnnealingLR(2)", 4, 0.25, "rebuild"),),
     ),
     Finding(
