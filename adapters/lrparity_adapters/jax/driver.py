@@ -73,7 +73,7 @@ class OptaxTraining(Training):
 
 
 class ScannedTraining(OptaxTraining):
-    def _scan(self, metrics: Sequence[float | None], steps: int) -> Any:
+    def _scan(self, metrics: list[float], steps: int) -> Any:
         """The state after that many steps, and the parameters after each step."""
         padded = np.zeros(SCAN_LENGTH, self.updater.dtype)
         padded[: len(metrics)] = metrics

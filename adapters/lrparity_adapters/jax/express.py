@@ -23,7 +23,6 @@ from lrparity_reference import (
     Schedule,
     Shift,
     Staircase,
-    Time,
     as_piecewise,
     exact,
     phases,
@@ -140,10 +139,11 @@ def _restarts(parts: list[Phase]) -> Iterator[Call]:
         yield optax.sgdr(cosine_kwargs=[_cycle(None, fall) for fall in falls])
 
 
-def _share(step: Time, steps: int) -> float:
+def _share(step: int, steps: int) -> float:
     """The shortest decimal that gives the step, whether the product is exact or rounded."""
-    shares = (math.ceil(step * 10**digits / steps) / 10**digits for digits in range(1, 16))
-    return next(s for s in shares if int(s * steps) == int(exact(s) * steps) == int(step))
+    scales = (int(10**digits) for digits in range(1, 16))
+    shares = ((step * scale // steps + up) / scale for scale in scales for up in (0, 1))
+    return next(s for s in shares if int(s * steps) == int(exact(s) * steps) == step)
 
 
 def _one_cycle(parts: list[Phase]) -> Iterator[Call]:

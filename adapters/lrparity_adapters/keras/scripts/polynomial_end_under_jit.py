@@ -1,0 +1,18 @@
+"""Compiled, PolynomialDecay misses its end rate: a fractional power gives NaN or a residue."""
+
+import os
+import sys
+
+os.environ["KERAS_BACKEND"] = "jax"
+import jax
+import keras
+
+# 1 - step / steps becomes a fused multiply-add with a rounded reciprocal, so it is not 0.
+observed = []
+for steps in (10, 100):
+    schedule = keras.optimizers.schedules.PolynomialDecay(0.1, steps, 0.0, power=0.5)
+    observed.append(float(jax.jit(schedule)(steps)))
+
+print("observed", observed, "at the end of 10 and of 100 steps")
+print("expected", [0.0, 0.0])
+sys.exit(observed != [0.0, 0.0])

@@ -1,0 +1,157 @@
+from dataclasses import replace
+
+import pytest
+
+from lrparity._cases.collection import expressed
+from lrparity._catalogue import CATALOGUE
+from lrparity._engine.environments import built
+from lrparity._engine.plan import plan
+from lrparity._engine.worker import Worker
+from lrparity._judge.agreement import first_difference
+from lrparity_adapters.jax.adapter import ADAPTER
+from lrparity_adapters.meaning import Invalid, Optimizer
+from lrparity_adapters.parsing import parse
+from lrparity_reference import (
+    Cosine,
+    Cyclic,
+    CyclingPolynomial,
+    Exponential,
+    InverseTime,
+    Polynomial,
+    Shift,
+    Staircase,
+    WarmRestarts,
+    linear,
+    multi_step,
+    one_cycle,
+    warmup,
+    warmup_stable_decay,
+)
+from lrparity_reports.runfile import Selection
+
+
+def meaning(call, metrics=()):
+    call = parse(call, ADAPTER)[1] if isinstance(call, str) else call
+    return ADAPTER.bindings.meaning(call, Optimizer(1.0), metrics)
+
+
+def exact_port(schedule, steps):
+    calls = (each.call for each in ADAPTER.express(schedule, steps))
+    return next(
+        c for c in calls if first_difference(schedule, meaning(c).schedule, range(steps)) is None
+    )
+
+
+@pytest.mark.parametrize(
+    ("call", "figures"),
+    [
+        ("optax.constant_schedule(5)", {0: 5, 100: 5}),
+        ("optax.linear_schedule(1.0, 0.01, 100)", {0: 1, 100: 0.01}),
+        (
+            "optax.polynomial_schedule(1.0, 0.01, 2, 100, transition_begin=5)",
+            {0: 1, 5: 1, 6: 0.9803, 104: 0.0101, 105: 0.01, 110: 0.01},
+        ),
+        (
+            "optax.schedules.piecewise_constant_schedule(1.0, {100: 0.1, 200: 0.01})",
+            {50: 1, 150: 0.1, 250: 0.001},
+        ),
+        (
+            "optax.piecewise_interpolate_schedule('linear', 1.0, {4: 0.1, 8: 0.01})",
+            {0: 1, 2: 0.55, 4: 0.1, 6: 0.0505, 8: 0.001, 10: 0.001},
+        ),
+        ("optax.linear_schedule(1.0, 0.0, -1)", {0: 1, 9: 1}),
+        ("optax.linear_onecycle_schedule(100, 1.0, 0.29)", {0: 0.04, 29: 1, 85: 0.04, 100: 4e-6}),
+        (
+            "optax.join_schedules([optax.constant_schedule(1), lambda t: 1 / (t + 2)], [3])",
+            {2: 1, 3: 0.5},
+        ),
+    ],
+)
+def test_meanings_give_the_documented_rates(call, figures):
+    assert meaning(call).schedule.rates(figures) == pytest.approx([*figures.values()], rel=1e-4)
+
+
+def test_the_plateau_acts_in_the_update_that_exhausts_its_patience():
+    schedule = meaning("optax.contrib.reduce_on_plateau(0.5, 2)", (-1.0,) * 5).schedule
+    assert schedule.rates(range(5)) == [1, 1, 0.5, 0.5, 0.25]
+
+
+@pytest.mark.parametrize(
+    ("call", "raises"),
+    [
+        ("optax.warmup_cosine_decay_schedule(0, 1, 5, 5)", "ValueError"),
+        ("optax.sgdr_schedule([{'peak': 1}])", "TypeError"),
+        ("optax.join_schedules([optax.constant_schedule(1)], [3])", None),
+    ],
+)
+def test_only_checked_mistakes_promise_an_exception(call, raises):
+    with pytest.raises(Invalid) as invalid:
+        meaning(call)
+    assert invalid.value.raises == raises
+
+
+@pytest.mark.parametrize(
+    ("schedule", "steps", "port"),
+    [
+        (
+            warmup(0.005, 0.5, 5, Cosine(0.5, 0.0, 595, climbs=True)),
+            600,
+            "warmup_cosine_decay_schedule(0.005, 0.5, 5, 600)",
+        ),
+        (
+            multi_step(0.1, (30, 60), 0.1),
+            90,
+            "piecewise_constant_schedule(0.1, {30: 0.1, 60: 0.1})",
+        ),
+        (Cosine(6e-4, 6e-5, 1000), 1000, "cosine_decay_schedule(6e-4, 1000, alpha=0.1)"),
+        (Polynomial(0.01, 0.0, 80_000, 0.9), 80_000, "polynomial_schedule(0.01, 0.0, 0.9, 80000)"),
+        (
+            one_cycle(4e-4, 0.01, 1e-7, 250, 1000),
+            1000,
+            "cosine_onecycle_schedule(1000, 0.01, 0.25, final_div_factor=4000.0)",
+        ),
+        # 0.29 would peak a step early.
+        (one_cycle(0.04, 1.0, 4e-6, 29, 100), 100, "cosine_onecycle_schedule(100, 1.0, 0.291)"),
+    ],
+)
+def test_recipes_get_their_usual_calls(schedule, steps, port):
+    assert exact_port(schedule, steps) == parse(port, ADAPTER)[1]
+
+
+@pytest.mark.parametrize(
+    ("schedule", "steps"),
+    [
+        (warmup(0.0, 5e-5, 10_000, Shift(linear(5e-5, 0.0, 100_000), 10_000)), 100_000),
+        (warmup_stable_decay(0.003, 0.0, 2000, 1_598_000, 400_000), 2_000_000),
+        (WarmRestarts(1.0, 0.1, 4, growth=3, decay=0.5), 60),
+        (Cyclic(0.0, 1.0, 2, 3, Exponential(1.0, 0.5)), 19),
+        (CyclingPolynomial(1.0, 0.0, 4, 0.5), 15),
+        (Cosine(1.0, 0.1, 4, climbs=True), 15),
+        (Shift(Staircase(InverseTime(1.0, 0.5), 4), 1), 15),
+    ],
+)
+def test_other_schedules_are_composed_of_built_ins(schedule, steps):
+    assert "lambda" not in exact_port(schedule, steps).source
+
+
+def test_only_the_plateau_row_departs_from_the_catalogue():
+    subjects = {entry: expressed(ADAPTER, entry) for entry in CATALOGUE}
+    departing = [
+        entry.name
+        for entry, subject in subjects.items()
+        if subject and first_difference(entry.schedule, subject.schedule, range(entry.steps))
+    ]
+    assert departing == ["plateau"]
+
+
+@pytest.mark.framework
+def test_a_shared_graph_gives_the_rates_of_single_runs():
+    selection = Selection(modes=["jit", "scan", "inject"], scenarios=["step"], keyword="polynomial")
+    items = [item for item in plan(ADAPTER, selection).items if item.place == "cpu"]
+    jobs = [item.job() for item in items if item.case.origin in ("example", "witness")]
+    interpreter, traces = built(ADAPTER, print), []
+    for adapter in (ADAPTER, replace(ADAPTER, batch=1)):
+        with Worker(adapter, interpreter) as worker:
+            traces.append([answer.traces for answer in worker.answers(jobs)])
+    assert all(trace.rates for (trace,) in traces[0])
+    assert repr(traces[0]) == repr(traces[1])  # As text, NaN equals itself.
