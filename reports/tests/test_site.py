@@ -72,8 +72,9 @@ def test_a_resume_is_not_blamed_for_what_fails_without_it(cell):
 
 
 def test_a_wrong_cell_names_the_only_api_and_mode_that_fail(cell):
-    mixed = cell({}, {"api": "toy.Other"}, {"verdict": "diverges", "mode": "jit", "kind": "static"})
-    assert mixed.standing.where == ("in plain training", "Step only", "jit only")
+    offered = {"api": "toy.Other", "origin": "catalogue"}
+    mixed = cell({}, offered, {"verdict": "diverges", "mode": "jit", "kind": "static"})
+    assert mixed.standing.where == ("in plain training", "only Step in jit mode")
     assert [mixed.narrowed(mode).state for mode in ("dynamic", "jit")] == ["conforms", "wrong"]
 
 

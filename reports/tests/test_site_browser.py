@@ -160,7 +160,7 @@ WHOLE = {
     "Step": [
         "Dialect 1/1 a step late",
         "Caveats 2/3 after a resume",
-        "Wrong 2/3 in plain training, jit only",
+        "Wrong 2/3 in plain training, only in jit mode",
     ],
     "Cosine": ["Unsupported", "Conforms 2/2", "Conforms 2/2"],
 }

@@ -1,7 +1,7 @@
 """What the results of one schedule in one release come to."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from operator import attrgetter
@@ -64,7 +64,7 @@ def standing(
     where = circumstances(failures, release)
     dialects = sorted({name for result in telling or results for name in result.dialects})
     if PLAIN in where:
-        state, where = "wrong", [PLAIN, *_only_in(results, release)]
+        state, where = "wrong", [PLAIN, *_confinement(results, release)]
     elif failures:
         state = "caveats"
     elif verdicts.intersection(PASSING):
@@ -80,18 +80,19 @@ def overall(release: Release) -> Standing:
     return standing(release.run.results, release)
 
 
-def _only_in(results: Sequence[Result], release: Release) -> Iterator[str]:
-    """The APIs, modes and places to which a fault in plain training is confined."""
+def _confinement(results: Sequence[Result], release: Release) -> list[str]:
+    """The modes and places of a fault in plain training, and its APIs if not the catalogue's."""
     wrong = [r for r in results if r.verdict in FAILING and circumstance(r, release) == PLAIN]
     right = [r for r in results if r.verdict in PASSING and r.scenario == "step"]
-    apis = {result.api for result in wrong}
-    if {result.api for result in right} - apis:
-        yield f"{' and '.join(sorted(set(map(last_name, apis))))} only"
-    cases = {(result.api, result.case) for result in wrong}
-    for axis in (attrgetter("mode"), attrgetter("place")):
+    apis, cases = {r.api for r in wrong}, {(r.api, r.case) for r in wrong}
+    bounds = []
+    if {result.api for result in right if result.origin == "catalogue"} - apis:
+        bounds.append(" and ".join(sorted(set(map(last_name, apis)))))
+    for axis, phrase in (attrgetter("mode"), "in {} mode"), (attrgetter("place"), "on the {}"):
         failing = set(map(axis, wrong))
         if {axis(result) for result in right if (result.api, result.case) in cases} - failing:
-            yield f"{' and '.join(sorted(failing))} only"
+            bounds.append(phrase.format(" and ".join(sorted(failing))))
+    return [f"only {' '.join(bounds)}"] if bounds else []
 
 
 class Cell:

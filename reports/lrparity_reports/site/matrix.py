@@ -22,9 +22,10 @@ class Row:
 
     @property
     def keywords(self) -> str:
-        """What the text filter finds it by, besides what its cells say."""
+        """What the text filter finds it by, besides its visible text."""
         apis = {last_name(r.api) for cell in self.cells.values() for r in cell.results}
-        return " ".join([self.schedule.name, *sorted(apis)])
+        where = {phrase for cell in self.cells.values() for phrase in cell.standing.where}
+        return " ".join([self.schedule.name, *sorted(apis), *sorted(where)])
 
 
 class Matrix:
@@ -80,6 +81,6 @@ def face(standing: Standing) -> tuple[str, str, str, str, str]:
         standing.state,
         standing.label,
         f"{standing.passed}/{standing.checks}" if standing.checks else "",
-        ", ".join(shown) + (f", +{len(more)}" if more else ""),
-        ", ".join(standing.dialects),
+        ",\n".join(shown) + (f" +{len(more)}" if more else ""),
+        ",\n".join(standing.dialects),
     )

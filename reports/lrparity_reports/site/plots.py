@@ -20,7 +20,7 @@ _COLOURS = ["muted", "rule", "expected", "observed", *(f"series-{i}" for i in ra
 # Matplotlib knows no CSS variables, so it draws in placeholders that are then replaced by them.
 _INK = {name: f"#0000{index:02x}" for index, name in enumerate(_COLOURS, 1)}
 _OFF_SCALE = 1e300
-_STYLE = ["default", {"svg.fonttype": "none", "svg.hashsalt": "lrparity"}]
+_STYLE = {"svg.fonttype": "none", "svg.hashsalt": "lrparity"}
 
 
 @dataclass(frozen=True)
@@ -48,14 +48,14 @@ def variants_of(reference: Curve, cells: Sequence[Cell]) -> list[Variant]:
 
 
 def _departures(one: Curve, other: Curve) -> list[int]:
-    """The positions at which both are specified, and differ."""
-    pairs = enumerate(zip(_drawable(one.rates), _drawable(other.rates), strict=False))
-    return [
-        x for x, (a, b) in pairs if not (math.isnan(a + b) or math.isclose(a, b, abs_tol=1e-15))
-    ]
+    """The positions at which both are specified, and differ by more than rounding."""
+    rates = _drawable(one.rates)
+    slack = 1e-9 * max(filter(math.isfinite, rates), default=0)
+    pairs = enumerate(zip(rates, _drawable(other.rates), strict=False))
+    return [x for x, (a, b) in pairs if abs(a - b) > slack]
 
 
-@matplotlib.style.context(_STYLE)
+@matplotlib.style.context(_STYLE, after_reset=True)
 def schedule_plot(variants: Sequence[Variant]) -> Markup:
     reference, *others = (variant.curve for variant in variants)
     axes = _axes(reference.steps)
@@ -74,7 +74,7 @@ def schedule_plot(variants: Sequence[Variant]) -> Markup:
     return _svg(axes, "The rate at each step")
 
 
-@matplotlib.style.context(_STYLE)
+@matplotlib.style.context(_STYLE, after_reset=True)
 def fault_plot(fault: Evidence) -> Markup:
     axes = _axes(fault.steps)
     _draw_expected(axes, fault.expected_rates)
