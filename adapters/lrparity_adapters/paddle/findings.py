@@ -1,6 +1,7 @@
 """Paddle's known faults."""
 
 import math
+from itertools import combinations
 
 from lrparity_adapters.finding import WRONG_RATE, Divergence, Finding, Witness
 
@@ -10,8 +11,9 @@ _FALLING = (9.0, 8.0, 7.0, 6.0, 5.0, 4.0)
 
 def _built_at(d: Divergence) -> int:
     """The step at which last_epoch made the outermost scheduler begin."""
-    rebuilt = d.scenario == "rebuild" and d.at is not None
-    return int(d.at if rebuilt else d.root.arguments.get("last_epoch", -1) + 1)
+    if d.scenario == "rebuild" and d.at is not None:
+        return d.at
+    return int(d.root.arguments.get("last_epoch", -1) + 1)
 
 
 def _epoch(d: Divergence, step: int | None) -> int:
@@ -21,15 +23,30 @@ def _epoch(d: Divergence, step: int | None) -> int:
     return int((step or 0) + d.root.arguments.get("last_epoch", -1) + 1 - delay)
 
 
-def _starts_a_cycle(d: Divergence, epoch: int) -> bool:
-    start, length = 0, d.args.T_0
-    while start < epoch:
-        start, length = start + length, length * d.args.T_mult
-    return start == epoch
+def _logarithm_rounds_down(d: Divergence) -> bool:
+    """Whether the step starts a cycle that Paddle's logarithm puts in the one before."""
+    epoch, growth = _epoch(d, d.step), d.args.T_mult
+    if growth == 1 or epoch < d.args.T_0:
+        return False
+    cycles = math.log(epoch / d.args.T_0 * (growth - 1) + 1, growth)
+    return math.isclose(cycles, round(cycles), rel_tol=1e-14) and cycles < round(cycles)
+
+
+def _within_a_negative_margin(d: Divergence) -> bool:
+    return d.args.threshold_mode.lower() == "rel" and any(
+        -math.inf < earlier < 0 and abs(later - earlier) <= -earlier * d.args.threshold
+        for earlier, later in combinations(d.metrics[: d.step], 2)
+    )
 
 
 def _empty_phase(d: Divergence) -> bool:
     return bool(d.args.phase_pct == 1 or d.args.phase_pct * d.args.total_steps == 1)
+
+
+def _many_halvings(d: Divergence) -> bool:
+    # An exception is dated to the last probe, which in a long run may be half as far.
+    cycle = d.args.step_size_up + (d.args.step_size_down or d.args.step_size_up)
+    return bool(d.args.mode == "triangular2" and _epoch(d, d.step) >= 512 * cycle)
 
 
 def _unbeatable_first_metric(d: Divergence) -> bool:
@@ -84,7 +101,7 @@ FINDINGS = (
         apis=("CosineAnnealingDecay", "LinearLR"),
         symptoms=WRONG_RATE,
         scenarios=("read",),
-        when=lambda d: d.call is d.root and d.trace.startswith("get_lr()") and d.step,
+        when=lambda d: d.call is d.root and d.trace.startswith("get_lr()") and _epoch(d, d.step),
         witnesses=(
             Witness("CosineAnnealingDecay(1, 4)", 1, 0.728553, "read"),
             Witness("LinearLR(1, 4, start_factor=0.25)", 1, 0.765625, "read"),
@@ -133,8 +150,7 @@ FINDINGS = (
         symptoms=WRONG_RATE,
         when=lambda d: (
             (d.call is not d.root or (d.scenario == "jump" and d.step == d.at))
-            and d.args.T_mult > 2
-            and _starts_a_cycle(d, _epoch(d, d.step))
+            and _logarithm_rounds_down(d)
         ),
         witnesses=(
             Witness("CosineAnnealingWarmRestarts(1, 1, T_mult=3)", 121, 0.0, "jump", steps=130),
@@ -179,11 +195,7 @@ FINDINGS = (
         "just be 0.",
         apis=("CyclicLR",),
         symptoms=("OverflowError",),
-        when=lambda d: (
-            d.args.mode == "triangular2"
-            and _epoch(d, d.step)
-            >= 1024 * (d.args.step_size_up + (d.args.step_size_down or d.args.step_size_up))
-        ),
+        when=_many_halvings,
         witnesses=(
             Witness("CyclicLR(0.1, 1.0, 1, mode='triangular2')", 2048, "OverflowError", steps=2050),
         ),
@@ -229,10 +241,7 @@ FINDINGS = (
         "worse metric counts as progress, although the threshold is there to ignore tiny changes.",
         apis=("ReduceOnPlateau",),
         symptoms=WRONG_RATE,
-        when=lambda d: (
-            d.args.threshold_mode.lower() == "rel"
-            and any(-math.inf < metric < 0 for metric in d.metrics[: d.step])
-        ),
+        when=_within_a_negative_margin,
         witnesses=(Witness("ReduceOnPlateau(1, 'min', 0.5, 2)", 4, 1.0, metrics=(-1.0,) * 7),),
     ),
     Finding(
