@@ -4,6 +4,8 @@ import math
 
 from lrparity_adapters.finding import WRONG_RATE, Divergence, Finding, Witness
 
+_ADDED_GROUP = "steps-after-a-group-is-added"
+
 
 def _lacks_one_factor(d: Divergence) -> bool:
     return math.isclose((d.observed or 0) * d.args.gamma, d.expected or 0, rel_tol=1e-6)
@@ -100,9 +102,9 @@ FINDINGS = (
         "list by the optimizer's current groups. StepLR and MultiStepLR schedule the new group.",
         apis=("CosineAnnealingLR", "ExponentialLR", "ReduceLROnPlateau"),
         symptoms=("IndexError",),
-        scenarios=("groups",),
-        when=lambda d: d.trace == "a group added later",
-        witnesses=(Witness("CosineAnnealingLR(4)", 1, "IndexError", "groups"),),
+        scenarios=("groups", "contract"),
+        when=lambda d: d.trace == "a group added later" or d.case == _ADDED_GROUP,
+        witnesses=(Witness(_ADDED_GROUP, None, "IndexError", "contract"),),
     ),
     Finding(
         "multi-step-getter-drops-twice",
