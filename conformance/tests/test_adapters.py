@@ -58,12 +58,12 @@ def test_every_api_meets_every_scenario_in_every_mode_and_place(adapter, trained
     assert not missing
 
 
-def test_every_argument_with_a_role_is_moved_off_its_default_and_left_out(adapter, trained):
+def test_every_argument_with_a_role_is_moved_off_its_default_and_left_out(adapter, quick, trained):
     calls = [part for item in trained for part in item.case.call.walk()]
     given = {(adapter.bindings.of(call), name) for call in set(calls) for name in call.arguments}
     omitted = {
         (binding, name)
-        for call in set(calls)
+        for call in {item.case.call for item in quick.items if item.scenario != "contract"}
         for binding in [adapter.bindings.of(call)]
         for name in binding.parameters.keys() - call.arguments.keys()
     }

@@ -34,9 +34,12 @@ class Subject:
         follows_metrics = adapter.bindings.take_metrics(case.call)
         self.metrics = (case.metrics or STALLING) if follows_metrics else ()
         self._readings: dict[tuple[float, int], tuple[Schedule, ...]] = {}
-        # A call with one value per parameter group makes sense only where there are two.
-        self._groups = 2 if case.scenarios == ("groups",) else 1
+        self._groups = 1
         self.meaning = self._meaning(case.lr, 0)
+        if isinstance(self.meaning, Invalid) and case.scenarios == ("groups",):
+            # A call with one value per parameter group makes sense only where there are two.
+            self._groups = 2
+            self.meaning = self._meaning(case.lr, 0)
 
     def _meaning(self, lr: float, group: int) -> Meaning | Invalid:
         optimizer = Optimizer(lr, group, max(self._groups, group + 1))

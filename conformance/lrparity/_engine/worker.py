@@ -14,7 +14,7 @@ from lrparity._engine.process import Died, Process
 from lrparity_adapters.adapter import Adapter
 from lrparity_adapters.worker.messages import Answer, Hello, Job
 
-_FIRST_IMPORT = 1800
+_FIRST_IMPORT = 3600
 """Seconds. Some frameworks compile themselves then."""
 _BATCHES_AHEAD = 3
 
