@@ -132,8 +132,8 @@ def test_a_finding_is_fixed_only_where_its_checks_pass(make):
 
 
 def test_a_finding_under_another_name_is_not_fixed(make):
-    old = make.run(make.result(verdict="diverges", finding="old"))
-    new = make.run(make.result(verdict="diverges", finding="new"), version="2.0")
+    old = make.run(*(make.result(case, "diverges", finding="old") for case in "ab"))
+    new = make.run(make.result("a", "diverges", finding="new"), make.result("b"), version="2.0")
     assert [story.events for story in stories_of(frameworks_of([old, new]))] == [{}, {}]
 
 

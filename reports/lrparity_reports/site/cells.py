@@ -18,13 +18,13 @@ from lrparity_reports.site.links import slug
 from lrparity_reports.site.releases import Release
 
 STATES = {
-    "conforms": ("Conforms", "applies the documented rates"),
-    "dialect": ("Dialect", "right by its own, named convention"),
-    "caveats": ("Caveats", "wrong only where the cell says"),
+    "conforms": ("Conforms", "as documented"),
+    "dialect": ("Dialect", "by its own convention"),
+    "caveats": ("Caveats", "wrong only where stated"),
     "wrong": ("Wrong", "fails in plain training"),
-    "inconclusive": ("Inconclusive", "too coarse a precision to tell"),
-    "unsupported": ("Unsupported", "no such API or mode"),
-    "not_run": ("Not run", "so neither right nor wrong"),
+    "inconclusive": ("Inconclusive", "precision too coarse"),
+    "unsupported": ("Unsupported", "no built-in call"),
+    "not_run": ("Not run", "no evidence"),
 }
 """Each state of a cell, with its label and its meaning."""
 

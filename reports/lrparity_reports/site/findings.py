@@ -57,8 +57,7 @@ class Story:
     def harm(self) -> str:
         """The worst that its best examples do."""
         named = [each for each in self.failures if each.id in self.finding.results]
-        symptoms = {each.evidence.symptom for each in named or self.failures if each.evidence}
-        harms = {_HARM_OF_SYMPTOM.get(symptom, "exception") for symptom in symptoms}
+        harms = {_HARM_OF_SYMPTOM.get(_symptom(r), "exception") for r in named or self.failures}
         return next((harm for harm in HARMS if harm in harms), "gone")
 
     @cached_property
@@ -67,16 +66,18 @@ class Story:
         return {release: self._presence(release) for release in self.framework.releases}
 
     def _presence(self, release: Release) -> str:
-        """Absence takes proof: the checks that show it elsewhere pass here."""
+        """Absence takes proof: checks that show it elsewhere pass here, and none fails alike."""
         if release.failures[self.finding.id]:
             return "present"
-        verdicts = {release.results[r.id].verdict for r in self.failures if r.id in release.results}
         listed = release.findings.get(self.finding.id)
         if listed and listed.status == "fixed":
             return "absent"
-        if verdicts.intersection(FAILING):
-            return "different"
-        return "absent" if verdicts.intersection(PASSING) else "untested"
+        pairs = [(r, release.results[r.id]) for r in self.failures if r.id in release.results]
+        verdicts = {here.verdict for _, here in pairs}
+        alike = any(_symptom(there) == _symptom(here) for there, here in pairs)
+        if verdicts.intersection(PASSING) and not alike:
+            return "absent"
+        return "different" if verdicts.intersection(FAILING) else "untested"
 
     @cached_property
     def events(self) -> dict[Release, str]:
@@ -87,6 +88,10 @@ class Story:
             for (_, before), (release, now) in pairwise(settled)
             if now != before
         }
+
+
+def _symptom(result: Result) -> str:
+    return result.evidence.symptom if result.evidence else ""
 
 
 def stories_of(frameworks: list[Framework]) -> list[Story]:
