@@ -11,7 +11,7 @@ FINDINGS = (
         apis=("LearningRate",),
         modes=("GRAPH",),
         symptoms=("ValueError",),
-        when=lambda d: d.args.warmup_steps > 0 and "is no scalar" in d.message,
+        when=lambda d: "is no scalar" in d.message and d.args.warmup_steps > 0,
         witnesses=(Witness("LearningRate(0.1, 0.0, 4, 10, 1.0)", 0, "ValueError"),),
     ),
     Finding(

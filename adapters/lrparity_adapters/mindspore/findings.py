@@ -25,7 +25,7 @@ def _changes_at_rebuild(d: Divergence) -> bool:
 
 def _entered(d: Divergence) -> list[Call]:
     """The schedulers that have taken over at a milestone, up to the first bad step."""
-    later = zip(d.args.milestones, d.args.schedulers[1:], strict=True)
+    later = zip(d.args.milestones, d.args.schedulers[1:], strict=False)
     return [call for milestone, call in later if 0 < milestone <= (d.step or 0)]
 
 
@@ -100,7 +100,7 @@ FINDINGS = (
         "warm-up followed by MultiStepLR is accepted, and fails at the milestone.",
         apis=("MultiStepLR", "SequentialLR"),
         symptoms=("AttributeError",),
-        when=lambda d: _skips_a_closed_form(d) and "step_size" in d.message,
+        when=lambda d: "step_size" in d.message and _skips_a_closed_form(d),
         witnesses=(
             Witness("MultiStepLR([2, 4])", 0, "AttributeError", "jump"),
             Witness("SequentialLR([LinearLR(), MultiStepLR([2])], [5])", 5, "AttributeError"),
