@@ -23,10 +23,16 @@ FRAMEWORKS = sorted(path.stem for path in PLANTED.glob("*.toml"))
 
 def concerning(full: Plan, api: str) -> list[Item]:
     """The items that call the API, or all if there is none; the cheap ones first."""
-    cases = [(item, item.case) for item in full.items if isinstance(item.case, Case)]
-    named = [pair for pair in cases if any(call.name == api for call in pair[1].call.walk())]
-    ranked = sorted(named or cases, key=lambda p: (p[1].origin == "long", p[1].origin in FULL_TIER))
-    return [item for item, _ in ranked]
+
+    def names(item: Item) -> list[str]:
+        calls = item.case.call.walk() if isinstance(item.case, Case) else ()
+        return [item.api.rpartition(".")[2], *(call.name for call in calls)]
+
+    def cost(item: Item) -> tuple[bool, bool]:
+        origin = item.case.origin if isinstance(item.case, Case) else "example"
+        return origin == "long", origin in FULL_TIER
+
+    return sorted([item for item in full.items if api in names(item)] or full.items, key=cost)
 
 
 def planted(adapter: Adapter, fault: str) -> Adapter:
