@@ -118,6 +118,14 @@ def test_the_coarser_precision_sets_the_band(cli):
     assert "as far as float32 can tell" in coarse.output
 
 
+def test_a_correction_may_need_another_policy(cli):
+    calls = (
+        "caffe2.LearningRate(0.1, 'step', stepsize=3, gamma=0.5)",
+        "caffe2.LearningRate(0.1, 'poly', max_iter=9, power=2.0)",
+    )
+    assert "policy='step', stepsize=3" in cli("compare", *calls).output.splitlines()[-1]
+
+
 def test_a_plateau_is_not_a_constant(cli):
     calls = "optax.constant_schedule(1.0)", "torch.ReduceLROnPlateau(patience=50)"
     for first, second in (calls, calls[::-1]):

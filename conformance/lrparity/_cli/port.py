@@ -16,6 +16,9 @@ from lrparity_adapters import registry
 from lrparity_adapters.call import InputError
 from lrparity_reports.text import one_line
 
+_PATIENCE = 10
+"""Unless asked, --verify trains at most this many times the steps of the suite's longest cases."""
+
 
 @click.command()
 @click.argument("text", metavar="CALL")
@@ -24,7 +27,9 @@ from lrparity_reports.text import one_line
 @click.option("--json", "as_json", is_flag=True, help='Print {"call", "lr", "exact", ...}.')
 @click.option("--verify", is_flag=True, help="Train with the port in the real framework.")
 @click.option("--python", metavar="PATH", help="For --verify: use this interpreter as it is.")
-@click.option("--mode", "modes", multiple=True, help="For --verify. [default: the first mode]")
+@click.option(
+    "--mode", "modes", multiple=True, help="For --verify. [default: the first that is fast enough]"
+)
 def port(
     text: str,
     target: str,
@@ -127,9 +132,13 @@ def _verify(found: Port, python: str | None, modes: tuple[str, ...]) -> tuple[bo
     from lrparity_reports import summary
     from lrparity_reports.runfile import FAILING, Selection
 
-    adapter = found.subject.adapter
-    case = replace(found.subject.case, steps=found.goal.shown, scenarios=("step",))
-    modes = modes or (adapter.modes_of(case.call)[0].name,)
+    adapter, whole = found.subject.adapter, found.goal.shown
+    possible = adapter.modes_of(found.subject.case.call)
+    mode = max(possible, key=lambda each: min(each.longest, whole.stop))
+    steps = whole if found.subject.case.steps else whole[: _PATIENCE * mode.longest]
+    case = replace(found.subject.case, steps=steps, scenarios=("step",))
+    modes = modes or (mode.name,)
+    terminal.say(f"Training {steps.stop:,} steps in {adapter.name}")
     planned = plan(adapter, Selection(modes=list(modes), places=["cpu"]), [case])
     done = terminal.execute_visibly(planned, terminal.interpreter(adapter, python))
     if not done.complete:
@@ -141,5 +150,5 @@ def _verify(found: Port, python: str | None, modes: tuple[str, ...]) -> tuple[bo
     if reason := summary.untested(done):
         raise Trouble(reason)
     what = "the nearest call's own rates" if found.difference else "these rates"
-    steps = wording.span(found.goal.shown)
-    return True, [f"Confirmed: {release} applied {what} in {steps}.", *details]
+    rest = "" if steps == whole else f" With --steps {whole.stop} it trains them all."
+    return True, [f"Confirmed: {release} applied {what} in {wording.span(steps)}.{rest}", *details]

@@ -85,7 +85,7 @@ def structural(wanted: Schedule, given: Schedule) -> Iterator[str]:
         if _rises(firsts[0]) != _rises(firsts[1]) and all(map(_kind, firsts)):
             yield f"it has {'no' if _rises(rights[0].shape) else 'an extra'} warm-up"
         rights, wrongs = rights[-1:], wrongs[-1:]
-        if _rises(rights[0].shape) or _rises(wrongs[0].shape):
+        if any(_rises(p.shape) or isinstance(p.shape, Constant) for p in (*rights, *wrongs)):
             return
     for pair in zip(rights, wrongs, strict=True):
         yield from _phase(*pair)
@@ -140,7 +140,7 @@ def _phase(right: Phase, wrong: Phase) -> Iterator[str]:
         yield f"its decay counts from {start}, not from {other}"
     elif isinstance(wanted, _Ramp) and isinstance(given, _Ramp):
         yield from _length(name, right, wrong, wanted.steps, given.steps)
-        if not (math.isclose(wanted.start, given.start) or right.start):
+        if not (_near(wanted.start, given.start, wanted.end) or right.start):
             yield from _level(
                 "first rate", wanted.start, given.start, max(wanted.start, wanted.end)
             )
@@ -150,10 +150,14 @@ def _phase(right: Phase, wrong: Phase) -> Iterator[str]:
         case (
             Polynomial() | Cosine() | WarmRestarts() as a,
             Polynomial() | Cosine() | WarmRestarts() as b,
-        ) if not math.isclose(a.end, b.end):
+        ) if not _near(a.end, b.end, a.start):
             yield from _level("peak" if _rises(a) else "floor", a.end, b.end, a.start)
             if _rises(b) and not _rises(a):
                 yield "that floor is above the peak, so the rate rises"
+
+
+def _near(wanted: float, given: float, peak: float) -> bool:
+    return math.isclose(wanted, given, abs_tol=1e-10 * peak)
 
 
 def _unshifted(phase: Phase) -> Schedule:

@@ -11,6 +11,8 @@ from lrparity_adapters.meaning import Dialect, Meaning
 from lrparity_adapters.roles import MILESTONES, RATE, SCALES, STEPS, Role
 from lrparity_reference import Cosine, Polynomial, WarmRestarts, as_piecewise, phases
 
+_NEARLY_ZERO = 1e-10
+
 
 class _Argument(NamedTuple):
     name: str
@@ -43,6 +45,8 @@ def translated(source: Subject, port: Subject, steps: range) -> list[str]:
         lines.append(f"The rate moves from the {way}.")
     elif port.takes_optimizer and port.case.lr != source.case.lr:
         lines.append(f"The optimizer's rate becomes {port.case.lr!r}.")
+    if source.schedule.rate(0) == 0 < (first := port.schedule.rate(0)) < _NEARLY_ZERO:
+        lines.append(f"A first rate of {first:.3g} stands in for 0.")
     for argument in _arguments(port):
         if (
             argument.role is RATE

@@ -9,6 +9,7 @@ from lrparity._cases.subject import Subject
 from lrparity._porting import candidates
 from lrparity._porting.difference import Difference, gap
 from lrparity._porting.goal import Goal
+from lrparity_adapters.binding import Binding
 from lrparity_adapters.bindings import Bindings
 from lrparity_adapters.call import Call, literal
 from lrparity_adapters.roles import FLAG, MILESTONES, SCALES, STEPS, Role
@@ -35,9 +36,9 @@ def correct(goal: Goal, wrong: Subject, difference: Difference) -> Subject | Non
         steps = (range(at.step, at.step + 1) for at in (difference.worst, difference.first))
         if all(goal.difference(edit, each) is None for each in steps) and goal.met_by(edit):
             return edit
-    target, api = wrong.adapter, wrong.case.call.api
+    target = wrong.adapter
     offered = chain(candidates.direct(goal, target), candidates.sketched(goal, target))
-    for candidate in sorted(offered, key=lambda each: each.case.call.api != api):
+    for candidate in sorted(offered, key=lambda each: _binding(each) is not _binding(wrong)):
         if goal.met_by(candidate):
             return _closer(goal, candidate, wrong)
     return None
@@ -52,8 +53,7 @@ def changes(wrong: Subject, right: Subject) -> list[Change]:
 
 
 def _changes(bindings: Bindings, wrong: Call, right: Call) -> Iterator[Change]:
-    if wrong.api != right.api or len(wrong.children) != len(right.children):
-        yield Change("the scheduler", _Name(wrong.name), _Name(right.name), False)
+    if bindings.of(wrong) is not bindings.of(right) or len(wrong.children) != len(right.children):
         return
     old, new = (bindings.of(call).values(call) for call in (wrong, right))
     for name, value in new.items():
@@ -68,25 +68,24 @@ def _changes(bindings: Bindings, wrong: Call, right: Call) -> Iterator[Change]:
         yield from _changes(bindings, *pair)
 
 
-class _Name(str):
-    __repr__ = str.__str__
-
-
 def _closer(goal: Goal, right: Subject, wrong: Subject) -> Subject:
     """The right call, less each change to the wrong one that it does not need."""
     old = wrong.case.call
-    if right.case.call.api != old.api:
+    if (binding := _binding(right)) is not _binding(wrong):
         return right
     for name in {**old.arguments, **right.case.call.arguments}:
         arguments = {k: v for k, v in right.case.call.arguments.items() if k != name}
         if name in old.arguments:
             arguments[name] = old.arguments[name]
         if arguments != right.case.call.arguments:
-            call = right.adapter.bindings.of(Call(old.api, arguments)).call(arguments)
-            tried = _with(right, call)
+            tried = _with(right, binding.call(arguments))
             right = tried if goal.met_by(tried) else right
     tried = _with(right, right.case.call, wrong.case.lr)
     return tried if goal.met_by(tried) else right
+
+
+def _binding(subject: Subject) -> Binding:
+    return subject.adapter.bindings.of(subject.case.call)
 
 
 def _with(subject: Subject, call: Call, lr: float | None = None) -> Subject:
@@ -121,8 +120,9 @@ class _Hints(NamedTuple):
 def _edited(bindings: Bindings, call: Call, hints: _Hints) -> Iterator[Call]:
     """The call with one argument changed, in each way that people get it wrong."""
     binding = bindings.of(call)
-    for name, value in binding.values(call).items():
-        if name not in binding.parameters or name in binding.when:
+    # The fault is likelier to be in what was written than in a default.
+    for name, value in {**call.arguments, **binding.values(call)}.items():
+        if name not in binding.parameters or name in ("optimizer", *binding.when):
             continue
         options = _options(bindings, binding.parameters[name].role(value), value, hints)
         yield from (call.changed(**{name: option}) for option in options if option != value)

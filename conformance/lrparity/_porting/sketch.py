@@ -8,7 +8,6 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import pairwise, product
-from types import UnionType
 
 from lrparity._judge.agreement import first_difference
 from lrparity_reference import (
@@ -26,7 +25,9 @@ from lrparity_reference import (
 
 _MOST_JOINTS = 8
 _SAMPLES = 16
-_Ramp = Constant | Polynomial | Cosine
+_Kinds = tuple[type[Schedule], ...]
+_CHOICES: tuple[_Kinds, ...] = ((Schedule,), (Constant, Polynomial, Cosine))
+"""Any shape, and then only those that nearly every framework has."""
 
 
 def sketches(schedule: Schedule, stop: int) -> Iterator[Schedule]:
@@ -41,10 +42,10 @@ def sketches(schedule: Schedule, stop: int) -> Iterator[Schedule]:
     joints = {0, 1, peak, stop, *boundaries, *(step + 1 for step in boundaries)}
     turn = peak + 1 if peak + 1 in boundaries and peak not in boundaries else peak
     outlines = _fewest(schedule, sorted(joints)), sorted({0, turn, stop}), [0, stop]
-    for knots, kinds in product(outlines, (Schedule, _Ramp)):
+    for knots, kinds in product(outlines, _CHOICES):
         shapes = tuple(_nearest(schedule, range(*pair), kinds) for pair in pairwise(knots))
         yield Sequence(shapes, tuple(knots[1:-1]))
-    for kinds in (Schedule, _Ramp) if 0 < turn < stop else ():  # Most warm-ups start from 0.
+    for kinds in _CHOICES if 0 < turn < stop else ():  # Most warm-ups start from 0.
         fall = _nearest(schedule, range(turn, stop), kinds)
         yield Sequence((Polynomial(0.0, fall.rate(0), turn), fall), (turn,))
     yield Constant(rates[peak])
@@ -77,7 +78,7 @@ def _exact(schedule: Schedule, steps: range) -> Schedule | None:
     return None
 
 
-def _nearest(schedule: Schedule, steps: range, kinds: type | UnionType) -> Schedule:
+def _nearest(schedule: Schedule, steps: range, kinds: _Kinds) -> Schedule:
     def distance(shape: Schedule) -> float:
         samples = steps[:: len(steps) // _SAMPLES + 1]
         return sum(abs(shape.rate(step - steps.start) - schedule.rate(step)) for step in samples)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from lrparity._cases.subject import Subject
+from lrparity._cases.subject import MOST_STEPS, Subject
 from lrparity._porting.comparison import dialects_at
 from lrparity._porting.difference import Difference, gap
 from lrparity._porting.goal import Goal, Promise
@@ -21,9 +21,12 @@ def extent(goal: Goal, for_good: bool = False) -> str:
     """Over what two calls were found to agree."""
     if goal.subject.metrics:
         return f"under {'these metrics' if goal.subject.case.metrics else 'all the metrics tried'}"
+    if goal.endless and math.isnan(goal.promise.rate(goal.steps[-1])):
+        return "wherever the formula has a value"
     if goal.endless:
         return f"for good (checked to step {goal.steps[-1]:,})"
-    return f"for {span(goal.steps)}{', and after them' * for_good}"
+    goes_on = goal.steps.stop < MOST_STEPS and not math.isnan(goal.promise.rate(goal.steps.stop))
+    return f"for {span(goal.steps)}{', and after them' * (for_good and goes_on)}"
 
 
 def optimizer(subject: Subject) -> str:
