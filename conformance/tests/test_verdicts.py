@@ -5,7 +5,9 @@ import sys
 
 import pytest
 
+from lrparity_adapters.case import Case
 from lrparity_adapters.finding import WRONG_RATE, Finding, Witness
+from lrparity_adapters.parsing import parse
 from lrparity_reports import summary
 
 MODEL = "Stairs/three/"
@@ -67,6 +69,12 @@ def test_each_scenario_catches_its_own_kind_of_fault(run_fake, fault, scenarios)
     failed = [r for r in run_fake(fault, keyword=MODEL).results if r.verdict == "diverges"]
     assert {result.scenario for result in failed} == scenarios
     assert all(f"only in the {result.scenario} scenario" in result.detail for result in failed)
+
+
+def test_an_exception_between_probes_is_dated_exactly(run_fake, fake):
+    case = Case("long", parse("Stairs(900)", fake)[1], steps=range(2000), origin="user")
+    (result,) = run_fake("raises-late", cases=[case], keyword="step/eager/cpu").results
+    assert result.evidence.step == 1111
 
 
 def test_only_a_promised_refusal_makes_acceptance_a_divergence(run_fake):

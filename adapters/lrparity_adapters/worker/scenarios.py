@@ -62,6 +62,7 @@ class _Play:
         self.traces: list[Trace] = []
         self.proofs: set[tuple[str, bool]] = set()
         self.position: int | None = None
+        self.training: Training | None = None
         self.current: list[Trace] = []
 
     def step(self) -> None:
@@ -155,23 +156,26 @@ class _Play:
         """Play the job's history, with a new trace after each load and jump."""
         with self._tracing("training"):
             training = self._start()
-        position, saved = 0, (0, None)
+        position, jumped, saved = 0, False, (0, False, None)
         for action in self.job.history:
             if self.current[0].raised:
                 return
             verb, _, number = action.partition(" ")
-            if verb in ("load", "jump"):
-                position = saved[0] if verb == "load" else int(number)
-                self._open("after a resume" if verb == "load" else "after a jump", position)
+            if verb == "jump":
+                position, jumped = int(number), True
+                self._open("after a jump", position)
+            elif verb == "load":
+                position, jumped, _ = saved
+                self._open("after a jump and a resume" if jumped else "after a resume", position)
             with self._catching():
                 if verb == "step":
                     self._train(training, position, position + int(number))
                     position += int(number)
                 elif verb == "save":
-                    saved = position, training.save()
+                    saved = position, jumped, training.save()
                 elif verb == "load":
                     # Loading one object twice is the business of `reuse`.
-                    training = self._loaded(copy.deepcopy(saved[1]))
+                    training = self._loaded(copy.deepcopy(saved[2]))
                 else:
                     training.jump(position)
 
@@ -203,6 +207,7 @@ class _Play:
         wanted = steps if probes is None else probes
         if not steps:
             return
+        self.training, training.reached = training, start
         for index, rates in enumerate(training.train(self.job, steps, wanted)):
             if len(rates) != len(self.current):
                 raise Unavailable(
@@ -216,7 +221,7 @@ class _Play:
             self.position = wanted[index] + 1
         if wanted and self.position <= wanted[-1]:
             raise Unavailable(f"the driver stopped before step {wanted[-1]}")
-        self.position = stop
+        self.position, self.training = stop, None
         if wanted:
             self.proofs.add(training.proof())
 
@@ -240,4 +245,7 @@ class _Play:
         except (Unsupported, Unavailable):
             raise
         except Exception as error:
+            if self.training:
+                self.position = max(self.position or 0, self.training.reached)
+                self.training = None
             self.current[0].raised = Raised(type(error).__name__, _brief(error), self.position)

@@ -30,6 +30,9 @@ class Training(ABC):
     needed only for the features that the bindings claim.
     """
 
+    reached = 0
+    """The update that `train` is working towards, which dates an exception between probes."""
+
     @abstractmethod
     def update(self, metric: float | None) -> Sequence[float]:
         """Apply one update, and return the rate that reached each group."""
@@ -55,6 +58,7 @@ class Training(ABC):
                 yield self.update(metric)
             else:
                 self.skip(metric)
+            self.reached = step + 1
             if step + 1 < job.stop:
                 self.advance(metric)
 

@@ -14,6 +14,9 @@ from lrparity_adapters.case import Contract
 from lrparity_adapters.finding import Divergence, Finding, Witness
 from lrparity_reports.runfile import Evidence, Number
 
+_IN_A_HISTORY = {"after a jump": ["jump"], "after a jump and a resume": ["jump", "resume"]}
+"""A history runs as `resume`, but its traces may show the faults of `jump`."""
+
 
 def findings_at(adapter: Adapter, version: str) -> list[Finding]:
     """The findings that this release is known to have. A nightly counts as its release."""
@@ -25,11 +28,16 @@ def findings_at(adapter: Adapter, version: str) -> list[Finding]:
 
 
 def explains(finding: Finding, item: Item, fault: Evidence) -> bool:
+    scenarios = _IN_A_HISTORY.get(fault.trace, [item.scenario])
     return (
         fault.symptom in finding.symptoms
-        and (finding.scenarios is None or _scenario(item, fault) in finding.scenarios)
         and item.mode.name in (finding.modes or [item.mode.name])
-        and any(map(finding.when, _divergences(finding, item, fault)))
+        and any(
+            finding.when(divergence)
+            for scenario in scenarios
+            if scenario in (finding.scenarios or scenarios)
+            for divergence in _divergences(finding, item, fault, scenario)
+        )
     )
 
 
@@ -43,16 +51,13 @@ def bears_out(witness: Witness, fault: Evidence) -> bool:
     return observed is not None and math.isclose(observed, witness.observed, rel_tol=1e-3)
 
 
-def _scenario(item: Item, fault: Evidence) -> str:
-    """A history runs as `resume`, but may jump too."""
-    return "jump" if fault.trace == "after a jump" else item.scenario
-
-
 def _float(value: Number | None) -> float | None:
     return None if value is None else float(value)
 
 
-def _divergences(finding: Finding, item: Item, fault: Evidence) -> Iterator[Divergence]:
+def _divergences(
+    finding: Finding, item: Item, fault: Evidence, scenario: str
+) -> Iterator[Divergence]:
     """The fault, as seen from each call to one of the finding's APIs."""
     if isinstance(case := item.case, Contract):
         root, lr, metrics = Call(case.api, {}), 0.0, tuple[float, ...]()
@@ -70,7 +75,7 @@ def _divergences(finding: Finding, item: Item, fault: Evidence) -> Iterator[Dive
                 case=case.name,
                 lr=lr,
                 metrics=metrics,
-                scenario=_scenario(item, fault),
+                scenario=scenario,
                 mode=item.mode.name,
                 trace=fault.trace,
                 group=fault.group,

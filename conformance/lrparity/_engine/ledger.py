@@ -47,8 +47,9 @@ class Ledger:
             (fault, next((each for each in self._known if known.explains(each, item, fault)), None))
             for fault in judgement.faults
         ]
-        if item.case.name in self._witnesses and judgement.verdict in (*PASSING, *FAILING):
-            finding, witness = self._witnesses[item.case.name]
+        finding, witness = self._witnesses.get(item.case.name, (None, None))
+        judged = judgement.verdict in (*PASSING, *FAILING)
+        if finding and witness and judged and witness.mode in (None, item.mode.name):
             shown = [
                 (fault, finding)
                 for fault in judgement.faults

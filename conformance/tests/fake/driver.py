@@ -41,7 +41,7 @@ class Stairs:
             factor = math.nan
         if FAULT == "scaled":
             factor *= 1.001
-        if FAULT == "raises" and step == 7:
+        if (FAULT, step) in (("raises", 7), ("raises-late", 1111)):
             raise ValueError("late <b>refusal</b>\x1b[31m")
         bases = self.bases[:1] * len(self.bases) if FAULT == "one-group" else self.bases
         self.optimizer.rates = [base * factor for base in bases]
