@@ -145,7 +145,7 @@ class PaddleTraining(Training):
         for tensor in self.probe.tensors:
             tensor.set(self.zero, self.place)
         self.graphs.add(self.probe.step())
-        return [-np.array(tensor).item() for tensor in self.probe.tensors]
+        return [0.0 - np.array(tensor).item() for tensor in self.probe.tensors]
 
     def skip(self, metric: float | None) -> None:
         """No scheduler of Paddle's can tell whether an update took place."""
