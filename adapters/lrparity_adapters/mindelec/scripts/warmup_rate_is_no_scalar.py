@@ -1,13 +1,13 @@
 """With a warm-up, LearningRate returns the shape (1,), not the documented ()."""
 
-import importlib.util
+import importlib.metadata
 import sys
 import types
 
 import mindspore as ms
 
 # Skip the packages' own __init__, which need Python 3.7 and Ascend.
-(root,) = importlib.util.find_spec("mindelec").submodule_search_locations
+root = importlib.metadata.distribution("mindelec-ascend").locate_file("mindelec")
 for name in ("mindelec", "mindelec.common", "mindelec.architecture"):
     sys.modules[name] = types.ModuleType(name)
     sys.modules[name].__path__ = [f"{root}/{name.partition('.')[2]}"]

@@ -8,6 +8,7 @@ from mindspore.experimental import optim
 first, added = ms.Parameter([0.0], name="first"), ms.Parameter([0.0], name="added")
 optimizer = optim.SGD([first], lr=1.0)
 optimizer.add_param_group({"params": [added], "lr": 0.5})
+observed: object
 try:
     optimizer((ms.Tensor([1.0]), ms.Tensor([1.0])))
     observed = -float(added)

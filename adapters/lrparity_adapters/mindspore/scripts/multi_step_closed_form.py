@@ -9,6 +9,7 @@ from mindspore.experimental import optim
 optimizer = optim.SGD([ms.Parameter([0.0], name="weight")], lr=1.0)
 scheduler = optim.lr_scheduler.MultiStepLR(optimizer, milestones=[2, 4], gamma=0.5)
 expected = 0.5
+observed: object
 try:
     scheduler.step(3)
     observed = float(scheduler.get_last_lr()[0])

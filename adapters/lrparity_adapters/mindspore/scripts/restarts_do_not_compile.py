@@ -9,14 +9,14 @@ optimizer = optim.SGD([ms.Parameter([0.0], name="weight")], lr=1.0)
 scheduler = optim.lr_scheduler.CosineAnnealingWarmRestarts(optimizer, T_0=2)
 
 
-@ms.jit
-def advance():
+def advance() -> ms.Tensor:
     scheduler.step()
-    return scheduler.get_last_lr()
+    return scheduler.get_last_lr()[0]
 
 
+observed: object
 try:
-    observed = round(float(advance()[0]), 5)
+    observed = round(float(ms.jit(advance)()), 5)
 except TypeError as error:
     observed = str(error).splitlines()[0]
 print("observed", observed)

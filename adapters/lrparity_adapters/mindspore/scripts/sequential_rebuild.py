@@ -9,7 +9,7 @@ from mindspore.experimental import optim
 optimizer = optim.SGD([ms.Parameter([0.0], name="weight")], lr=1.0)
 
 
-def build(last_epoch):
+def build(last_epoch: int) -> optim.lr_scheduler.SequentialLR:
     first = optim.lr_scheduler.ConstantLR(optimizer, factor=0.1, total_iters=2)
     second = optim.lr_scheduler.ExponentialLR(optimizer, gamma=0.5)
     return optim.lr_scheduler.SequentialLR(optimizer, [first, second], [2], last_epoch=last_epoch)

@@ -11,7 +11,7 @@ optimizer = optim.SGD([ms.Parameter([0.0], name="weight")], lr=1.0)
 scheduler = optim.lr_scheduler.StepLR(optimizer, step_size=1)
 scheduler.step()
 observed = float(scheduler.get_last_lr()[0])
-documented = re.search(r"gamma \(float.*?Default: ``(.*?)``", scheduler.__doc__, re.DOTALL)[1]
+documented = re.findall(r"gamma \(float.*?Default: ``(.*?)``", scheduler.__doc__, re.DOTALL)[0]
 print("observed", observed)
 print("expected", documented)
 sys.exit(not math.isclose(observed, float(documented), rel_tol=1e-5))
