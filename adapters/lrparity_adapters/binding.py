@@ -49,7 +49,8 @@ class Binding:
     schedule: str
     """The row of the matrix that its cases belong to, unless they name another."""
     features: frozenset[str] = frozenset()
-    """The scenarios that it offers beyond `step` and `reject`, and perhaps "late group"."""
+    """The scenarios that it offers beyond `step` and `reject`. Also "late group", if a group may
+    be added after it is built, and "successor", if it may replace one with other rates."""
     when: Mapping[str, Any] = field(default_factory=dict)
     """For an API that is many in one: the argument values that this binding covers."""
     modes: tuple[str, ...] | None = None

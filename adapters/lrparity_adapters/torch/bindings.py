@@ -47,7 +47,7 @@ from lrparity_reference import (
 BINDINGS = Bindings()
 
 _DOCS = "https://docs.pytorch.org/docs/stable/generated/{api}.html"
-_STATEFUL = {"resume", "groups", "read", "reuse"}
+_STATEFUL = {"resume", "groups", "read", "reuse", "successor"}
 api = BINDINGS.family(
     "torch.optim.lr_scheduler", _DOCS, features={*_STATEFUL, "rebuild", "jump"}, recursive=True
 )

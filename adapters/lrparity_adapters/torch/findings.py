@@ -257,6 +257,18 @@ FINDINGS = (
         witnesses=(Witness("CyclicLR(0.01, 0.1, step_size_up=3)", 3, "KeyError", "reuse"),),
     ),
     Finding(
+        "cyclic-starts-from-earlier-base",
+        "A second CyclicLR takes its first step at the first one's base rate",
+        "base_lr is documented as the initial rate. The first rate is computed from the "
+        "optimizer's initial_lr, which an earlier scheduler has left there, and base_lr counts "
+        "only from step 1.",
+        apis=("CyclicLR",),
+        scenarios=("reuse",),
+        symptoms=WRONG_RATE,
+        when=lambda d: "other rates" in d.trace and d.step == 0,
+        witnesses=(Witness("CyclicLR(0.01, 0.1, step_size_up=3)", 0, 0.02, "reuse"),),
+    ),
+    Finding(
         "cyclic-halving-overflows",
         "CyclicLR in triangular2 mode raises OverflowError in its 1,025th cycle",
         "The height is computed as 1 / 2.0 ** (cycle - 1), and the power overflows where the "

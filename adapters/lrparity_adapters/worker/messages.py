@@ -26,6 +26,8 @@ class Job:
     points: list[tuple[int, int]] = field(default_factory=list)
     """Where to resume or jump, ascending, each with the step at which to stop after it."""
     history: list[str] = field(default_factory=list)
+    earlier_call: str = ""
+    """For `reuse`: the call with other rates, which the optimizer has had before."""
     late_group: bool = False
     setup: str = ""
     requires: str = "True"

@@ -9,6 +9,7 @@ import warnings
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
 from typing import Any
 
 from lrparity_adapters.worker.messages import Answer, Job, Raised, Trace
@@ -135,6 +136,13 @@ class _Play:
             self._train(training, 0, half, job.probes[: bisect_left(job.probes, half)])
         if not self.current[0].raised:
             with self._tracing("a second scheduler", 0):
+                training.restart()
+                self._train(training, 0, job.stop, job.probes)
+        if job.earlier_call and not self.current[0].raised:
+            with self._tracing("a scheduler after one with other rates", 0):
+                changing = replace(job, call=job.earlier_call)
+                training = self.driver.start(changing, job.rates[:1])
+                changing.call = job.call
                 training.restart()
                 self._train(training, 0, job.stop, job.probes)
         for at, stop, state in self._checkpoints():

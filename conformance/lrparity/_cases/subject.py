@@ -72,9 +72,13 @@ class Subject:
     @cached_property
     def steps(self) -> range:
         steps = self.case.steps or range(min(self._horizon(), MOST_STEPS))
-        ends = None if isinstance(self.meaning, Invalid) else self.meaning.ends
-        limits = [limit for limit in (ends, len(self.metrics)) if limit]
-        return range(steps.start, min([steps.stop, *limits]))
+        return range(steps.start, min(steps.stop, self.ends or steps.stop))
+
+    @property
+    def ends(self) -> int | None:
+        """Where a finite list of rates, or the stream of metrics, runs out."""
+        listed = None if isinstance(self.meaning, Invalid) else self.meaning.ends
+        return min(filter(None, (listed, len(self.metrics))), default=None)
 
     def _horizon(self) -> int:
         if not self.undefined:

@@ -176,6 +176,13 @@ def stretched(bindings: Bindings, call: Call, by: int) -> Call:
     return binding.call({**call.arguments, **arguments})
 
 
+def doubled(bindings: Bindings, call: Call) -> Call:
+    """The call with the rates that it names twice as high."""
+    given = (p for p in bindings.of(call).parameters.values() if p.name in call.arguments)
+    rates = (p.name for p in given if p.role(call.arguments[p.name]) is roles.RATE)
+    return call.changed(**{name: 2 * call.arguments[name] for name in rates})
+
+
 def slowed(bindings: Bindings, call: Call, steps: int) -> Call:
     """The call with its factors so near 1 that they last for that many steps."""
     binding = bindings.of(call)

@@ -4,12 +4,15 @@ from dataclasses import dataclass
 from typing import cast
 
 from lrparity._cases.subject import SECOND_GROUP, Subject
+from lrparity._cases.variations import doubled
 from lrparity_adapters.adapter import Adapter, Mode
 from lrparity_adapters.case import Case, Contract
 from lrparity_adapters.worker.messages import Job
 from lrparity_reference import Arithmetic, edges
 
 _SHORT_RUN = 32
+_FAR_JUMP = 4000
+"""A user's schedule that keeps starting over is jumped into this far."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,8 +46,14 @@ class Item:
     @property
     def steps(self) -> range:
         """The suite's own cases stop where the mode gets too slow; a jump costs nothing."""
-        steps = self.subject.steps
-        if self.scenario == "jump" or self.subject.case.origin in ("user", "witness"):
+        steps, case = self.subject.steps, self.subject.case
+        if self.scenario == "jump" and case.origin == "user" and case.steps is None:
+            further = range(max(steps.stop, _FAR_JUMP))
+            goes_on = self.subject.ends is None and edges(
+                self.subject.schedule, further[steps.stop :]
+            )
+            return further if goes_on else steps
+        if self.scenario == "jump" or case.origin in ("user", "witness"):
             return steps
         return steps[: self.mode.longest]
 
@@ -68,8 +77,15 @@ class Item:
             metrics=list(subject.metrics) or None,
             points=self._points(steps),
             history=list(case.history),
+            earlier_call=self._earlier_call(),
             late_group="late group" in subject.features,
         )
+
+    def _earlier_call(self) -> str:
+        if self.scenario != "reuse" or "successor" not in self.subject.features:
+            return ""
+        earlier = doubled(self.adapter.bindings, self.subject.case.call)
+        return "" if earlier == self.subject.case.call else earlier.source
 
     def _points(self, steps: range) -> list[tuple[int, int]]:
         """Where to resume or jump: everywhere in a short run, or else around boundaries."""
