@@ -44,9 +44,8 @@ def _empty_phase(d: Divergence) -> bool:
 
 
 def _many_halvings(d: Divergence) -> bool:
-    # An exception is dated to the last probe, which in a long run may be half as far.
     cycle = d.args.step_size_up + (d.args.step_size_down or d.args.step_size_up)
-    return bool(d.args.mode == "triangular2" and _epoch(d, d.step) >= 512 * cycle)
+    return bool(d.args.mode == "triangular2" and _epoch(d, d.step) >= 1024 * cycle)
 
 
 def _unbeatable_first_metric(d: Divergence) -> bool:
