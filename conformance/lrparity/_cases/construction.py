@@ -34,9 +34,10 @@ class Family:
         return self._case(origin, change.name, call=call, **fields)
 
     def quick(self) -> Iterator[Case]:
-        for change in (*self._variations.edges(), *self._variations.defaults()):
+        vary = self._variations
+        for change in (*vary.edges(), *vary.whole_numbers(), *vary.defaults()):
             yield self._varied("edge", change)
-        for defect, change in self._variations.defects():
+        for defect, change in vary.defects():
             yield self._varied("invalid", change, defect=defect)
         if self._subject.takes_optimizer:
             yield from (self._case("edge", f"lr={lr}", lr=lr) for lr in _ODD_RATES)

@@ -64,6 +64,13 @@ class Variations:
             for changed in ([0.0, *rates[1:]], [*rates[:-1], 0.0], rates[:1] * len(rates)):
                 yield _set(name, list(changed))
 
+    def whole_numbers(self) -> Iterator[Change]:
+        """A rate written as an integer, from which an implementation may take its dtype."""
+        for name in self._playing(roles.RATE):
+            yield Change(f"integer-{name}", {name: 1})
+        for name in self._playing(roles.RATES):
+            yield Change(f"integer-{name}", {name: [1, *self._values[name][1:]]})
+
     def _resized(self, by: int) -> dict[str, Any]:
         """The lists that go with the milestones, shortened to match."""
         partners = self._playing(roles.RATES, roles.CHILDREN) if by else []
