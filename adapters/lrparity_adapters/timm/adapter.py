@@ -22,7 +22,7 @@ ADAPTER = Adapter(
     more_cases=more_cases,
     refusals=("AssertionError", *TORCH.refusals),
     modes=(
-        replace(_MODES["eager"], quick=Budget(1, 0.05), full=Budget(0.5, 0.02), longest=20_000),
+        replace(_MODES["eager"], quick=Budget(1, 0.05), full=Budget(0.3, 0.01), longest=20_000),
         replace(_MODES["tensor"], quick=Budget(0.15, 0.01), full=Budget(0.05, 0)),
     ),
 )

@@ -74,6 +74,10 @@ Span = int | float | list[float] | tuple[float, ...] | None
 _ENDLESS = 2**40
 
 
+def _fresh(initialize: bool) -> None:
+    require(initialize, "initialize=False needs an optimizer restored from a run", "KeyError")
+
+
 def _warmed(lr: float, decay: Schedule, steps: int, start: float, prefix: bool = True) -> Meaning:
     if prefix or not steps:
         return Meaning(warmup(start, lr, steps, then=decay))
@@ -81,9 +85,7 @@ def _warmed(lr: float, decay: Schedule, steps: int, start: float, prefix: bool =
     return Meaning(schedule, (FROM_STEP_0.from_step(steps),))
 
 
-def _finished(meaning: Meaning, span: Span, share: float, initialize: bool) -> Meaning:
-    """Adds what all schedulers have in common."""
-    require(initialize, "initialize=False needs an optimizer restored from a run", "KeyError")
+def _noisy(meaning: Meaning, span: Span, share: float) -> Meaning:
     if span is None:
         return meaning
     limits = span if isinstance(span, list | tuple) else (span, math.inf)
@@ -143,6 +145,8 @@ def cosine(
     k_decay: Power = 1.0,
     initialize: bool = True,
 ) -> Meaning:
+    _fresh(initialize)
+
     def shape(start: float, end: float) -> Schedule:
         if k_decay == 1:
             return Cosine(start, end, t_initial)
@@ -150,7 +154,7 @@ def cosine(
 
     decay = _cycles(shape, optimizer.lr, lr_min, t_initial, cycle_mul, cycle_decay, cycle_limit)
     meaning = _warmed(optimizer.lr, decay, warmup_t, warmup_lr_init, warmup_prefix)
-    return _finished(meaning, noise_range_t, noise_pct, initialize)
+    return _noisy(meaning, noise_range_t, noise_pct)
 
 
 @api("PolyLRScheduler", "warmup-polynomial")
@@ -173,6 +177,8 @@ def poly(
     k_decay: Power = 1.0,
     initialize: bool = True,
 ) -> Meaning:
+    _fresh(initialize)
+
     def shape(start: float, end: float) -> Schedule:
         if k_decay == 1:
             return Polynomial(start, end, t_initial, power)
@@ -180,7 +186,7 @@ def poly(
 
     decay = _cycles(shape, optimizer.lr, lr_min, t_initial, cycle_mul, cycle_decay, cycle_limit)
     meaning = _warmed(optimizer.lr, decay, warmup_t, warmup_lr_init, warmup_prefix)
-    return _finished(meaning, noise_range_t, noise_pct, initialize)
+    return _noisy(meaning, noise_range_t, noise_pct)
 
 
 @api("TanhLRScheduler", "cosine")
@@ -203,6 +209,7 @@ def tanh(
     noise_seed: int = 42,
     initialize: bool = True,
 ) -> Meaning:
+    _fresh(initialize)
     require(lb < ub, "lb is not below ub", ANY_REFUSAL)
 
     def shape(start: float, end: float) -> Schedule:
@@ -220,7 +227,7 @@ def tanh(
         target = Product((linear(0.0, 1.0, warmup_t), Staircase(joined, warmup_t)))
         rise = Sum((linear(warmup_lr_init, 0.0, warmup_t), target))
         meaning = replace(meaning, schedule=Sequence((rise, joined), (warmup_t,)))
-    return _finished(meaning, noise_range_t, noise_pct, initialize)
+    return _noisy(meaning, noise_range_t, noise_pct)
 
 
 @api("StepLRScheduler", "step")
@@ -238,6 +245,7 @@ def step(
     noise_seed: int = 42,
     initialize: bool = True,
 ) -> Meaning:
+    _fresh(initialize)
     require(math.isfinite(decay_t), "decay_t is not finite", raises=None)
 
     def every(width: int | Fraction) -> Meaning:
@@ -247,7 +255,7 @@ def step(
     meaning = every(exact(decay_t))
     if exact(decay_t) != decay_t:  # A width such as 1.1 arrives rounded to binary.
         meaning = replace(meaning, alternatives=(every(Fraction(decay_t)).schedule,))
-    return _finished(meaning, noise_range_t, noise_pct, initialize)
+    return _noisy(meaning, noise_range_t, noise_pct)
 
 
 @api("MultiStepLRScheduler", "multi-step")
@@ -265,12 +273,13 @@ def multistep(
     noise_seed: int = 42,
     initialize: bool = True,
 ) -> Meaning:
+    _fresh(initialize)
     drops = [max(0, milestone - 1) for milestone in decay_t]
     decay = multi_step(optimizer.lr, drops, decay_rate)
     meaning = _warmed(optimizer.lr, decay, warmup_t, warmup_lr_init, warmup_prefix)
     early = (STEP_EARLY.from_step(drop + warmup_t * warmup_prefix) for drop in drops[:1])
     meaning = replace(meaning, dialects=(*meaning.dialects, *early))
-    return _finished(meaning, noise_range_t, noise_pct, initialize)
+    return _noisy(meaning, noise_range_t, noise_pct)
 
 
 @api("PlateauLRScheduler", "plateau", features=_STATEFUL)
@@ -293,6 +302,7 @@ def plateau(
     *,
     metrics: tuple[float, ...],
 ) -> Meaning:
+    _fresh(initialize)
     require(decay_rate < 1, "decay_rate is not below 1")
     decay: Schedule = Plateau(
         *(optimizer.lr, metrics[warmup_t:], decay_rate, patience_t, mode),
@@ -305,7 +315,7 @@ def plateau(
         # It goes on from the warm-up's last rate. This adds 0, with that rate's rounding error.
         decay = Sum((decay, Shift(linear(warmup_lr_init, 0.0, warmup_t), warmup_t)))
     meaning = _warmed(optimizer.lr, decay, warmup_t, warmup_lr_init)
-    return _finished(meaning, noise_range_t, noise_pct, initialize)
+    return _noisy(meaning, noise_range_t, noise_pct)
 
 
 def _wsd_decay(
@@ -349,6 +359,7 @@ def wsd(
     noise_seed: int = 42,
     initialize: bool = True,
 ) -> Meaning:
+    _fresh(initialize)
     lr, begins = optimizer.lr, t_initial - decay_t
     timescale = warmup_t if stable_timescale is None else stable_timescale
     require(0 < decay_t <= t_initial, "decay_t is 0 or above t_initial")
@@ -368,4 +379,4 @@ def wsd(
         decay = Sum((Product((height, factor)), Constant(lr_min)))
     schedule = Sequence((stable, decay, Constant(lr_min)), (begins, t_initial))
     meaning = _warmed(lr, schedule, warmup_t, warmup_lr_init)
-    return _finished(meaning, noise_range_t, noise_pct, initialize)
+    return _noisy(meaning, noise_range_t, noise_pct)
