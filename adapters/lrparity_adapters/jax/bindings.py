@@ -343,11 +343,13 @@ def _piece(piece: Nested | Call | Function) -> Schedule:
 @api("join_schedules", "sequence")
 def join(
     schedules: Children | Annotated[list[Call | Function], WITH_LAMBDAS], boundaries: Milestones
-) -> Schedule:
+) -> Meaning:
     if not schedules:
         raise Undefined("there is no schedule")
     require(len(boundaries) == len(schedules) - 1, "each switch has one boundary", raises=None)
-    return Sequence(tuple(map(_piece, schedules)), tuple(boundaries))
+    # Before its turn a lambda is given negative steps, on which Python's own numbers may raise.
+    without = frozenset({"read"} if any(map(FUNCTION.fits, schedules)) else ())
+    return Meaning(Sequence(tuple(map(_piece, schedules)), tuple(boundaries)), without=without)
 
 
 @contrib_api("reduce_on_plateau", "plateau")
