@@ -111,7 +111,11 @@ def test_only_checked_mistakes_promise_an_exception(call, raises):
             "cosine_onecycle_schedule(1000, 0.01, 0.25, final_div_factor=4000.0)",
         ),
         # 0.29 would peak a step early.
-        (one_cycle(0.04, 1.0, 4e-6, 29, 100), 100, "cosine_onecycle_schedule(100, 1.0, 0.291)"),
+        (
+            one_cycle(0.04, 1.0, 4e-6, 29, 100),
+            100,
+            "cosine_onecycle_schedule(100, 1.0, 0.2900000000001)",
+        ),
     ],
 )
 def test_recipes_get_their_usual_calls(schedule, steps, port):

@@ -140,10 +140,11 @@ def _restarts(parts: list[Phase]) -> Iterator[Call]:
 
 
 def _share(step: int, steps: int) -> float:
-    """The shortest decimal that gives the step, whether the product is exact or rounded."""
+    """The shortest decimal that gives the step, whether or not the product is truncated."""
     scales = (int(10**digits) for digits in range(1, 16))
     shares = ((step * scale // steps + up) / scale for scale in scales for up in (0, 1))
-    return next(s for s in shares if int(s * steps) == int(exact(s) * steps) == step)
+    close = (share for share in shares if abs(share - step / steps) < 1e-12)
+    return next(s for s in close if int(s * steps) == int(exact(s) * steps) == step)
 
 
 def _one_cycle(parts: list[Phase]) -> Iterator[Call]:
