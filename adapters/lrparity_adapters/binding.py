@@ -14,6 +14,10 @@ from lrparity_reference import Precision, Schedule
 REQUIRED = inspect.Parameter.empty
 
 
+def _whole_number(value: Any) -> bool:
+    return type(value) is int or (type(value) is float and value.is_integer())
+
+
 @dataclass(frozen=True)
 class Parameter:
     name: str
@@ -23,6 +27,13 @@ class Parameter:
 
     def role(self, value: Any) -> Role | None:
         return next((role for role in self.roles if role.fits(value)), None)
+
+    def whole(self, value: Any) -> Any:
+        """Steps that are written as 1e5 or 0.5 * 200, as integers, unless that is forbidden."""
+        items = value if isinstance(value, list | tuple) else [value]
+        if self.role(value) or self.checked.type or not all(map(_whole_number, items)):
+            return value
+        return [int(item) for item in items] if items is value else int(value)
 
     def vet(self, value: Any) -> Role:
         """The role that the value plays, if it is possible at all."""

@@ -109,8 +109,10 @@ def _apply(
         if name == "optimizer":
             continue
         if name in arguments:
-            value = arguments[name]
+            written = arguments[name]
+            value = arguments[name] = parameter.whole(written)
             role = parameter.vet(value)
+            odd |= value is not written
             odd |= role.odd(value) and value != parameter.default
             if role is CHILD:
                 arguments[name] = nested(value)

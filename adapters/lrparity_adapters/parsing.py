@@ -93,8 +93,8 @@ def _call(node: ast.Call, adapter: Adapter) -> Call:
     if "optimizer" in names:
         place = slice(names.index("optimizer"), names.index("optimizer") + 1)
         names.remove("optimizer")
-        if any(map(_is_variable, positional[place])):
-            del positional[place]
+        if any(_is_variable(each) or _builds_optimizer(each) for each in positional[place]):
+            node.keywords.insert(0, ast.keyword("optimizer", positional.pop(place.start)))
     if len(positional) > len(names):
         raise InputError(f"{api} takes at most {len(names)} positional arguments")
     given = dict(zip(names, positional, strict=False))
@@ -104,8 +104,8 @@ def _call(node: ast.Call, adapter: Adapter) -> Call:
         if keyword.arg in given:
             raise InputError(f"{api} got the argument {keyword.arg} twice")
         given[keyword.arg] = keyword.value
-    if "optimizer" in general.parameters:
-        given.pop("optimizer", None)
+    if "optimizer" in general.parameters and isinstance(given.pop("optimizer", None), ast.Call):
+        raise InputError("leave the optimizer out of the call, and give its rate as lr")
     arguments = {name: _argument(name, value, adapter) for name, value in given.items()}
     binding = adapter.bindings.of(Call(api, arguments))
     for name in arguments:
@@ -116,6 +116,10 @@ def _call(node: ast.Call, adapter: Adapter) -> Call:
 
 def _is_variable(node: ast.expr) -> bool:
     return isinstance(node, ast.Name | ast.Attribute) and not ast.unparse(node).startswith("math.")
+
+
+def _builds_optimizer(node: ast.expr) -> bool:
+    return isinstance(node, ast.Call) and _path(node)[0] not in (*_ARITHMETIC, "list", "range")
 
 
 def _argument(name: str, node: ast.expr, adapter: Adapter) -> Any:

@@ -66,6 +66,8 @@ def _sign(value: Any) -> str | None:
     numbers = value if isinstance(value, list | tuple) else [value]
     if not all(map(math.isfinite, numbers)):
         return "is not finite"
+    if any(type(number) is int and number > 2**63 for number in numbers):
+        return "is too large"
     return "is negative" if any(number < 0 for number in numbers) else None
 
 
@@ -187,7 +189,15 @@ def marks(annotation: Any) -> Iterator[Any]:
         yield NONE
     else:
         kind = (int, float) if annotation is float else origin or annotation
-        yield Role(str(annotation), lambda value: kind is Any or isinstance(value, kind))
+        item = parts[0] if origin is list and parts[0] is Function else object
+
+        def fits(value: Any) -> bool:
+            items = value if isinstance(value, list) else ()
+            return (kind is Any or isinstance(value, kind)) and all(
+                isinstance(i, item) for i in items
+            )
+
+        yield Role("a list of lambdas" if item is Function else annotation.__name__, fits)
 
 
 def _choice(options: tuple[str, ...]) -> Role:

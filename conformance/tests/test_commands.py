@@ -103,6 +103,51 @@ def test_a_history_is_replayed(cli):
     assert "first bad step 4: observed 1, expected 0.5" in done.output
 
 
+def run_case(cli, *lines, fault=""):
+    Path("cases.toml").write_text("\n".join(["[[case]]", *lines]))
+    return cli(*RUN, "--cases", "cases.toml", fault=fault)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ('scenarios = ["resume"]', 'history = ["step 90", "save", "step 2", "load", "step 9"]'),
+        ('scenarios = ["step", "Step"]',),
+        ("steps = 1",),
+    ],
+)
+def test_unusual_cases_raise_no_false_alarm(cli, lines):
+    assert run_case(cli, 'call = "fake.Stairs(3)"', *lines).exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        (('call = "fake.Stairs(3)"', 'scenarios = ["resume"]', 'history = ["save"]'), "a step"),
+        (('call = "fake.Stairs(3)"', 'scenarios = ["rebuild"]', "steps = 1"), "two steps"),
+        (('call = "torch.LambdaLR(lambda t: (1 - t / 9) ** 0.9)"',), "fails at 10"),
+        (('call = "torch.LambdaLR([3])"',), "is not a lambda of one argument or a list of lambdas"),
+    ],
+)
+def test_a_case_that_cannot_be_checked_is_named_before_anything_runs(cli, lines, message):
+    done = run_case(cli, *lines)
+    assert done.exit_code == 2
+    assert "cases.toml, case 1" in done.stderr
+    assert message in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("call", "last"),
+    [
+        ("torch.ReduceLROnPlateau(patience=60)", 0.1),
+        ("torch.LambdaLR(lambda epoch: 0.5 ** (epoch // 30))", 0.125),
+        ("torch.MultiStepLR([0.5 * 200, 1.5e2], gamma=0.5)", 0.25),
+    ],
+)
+def test_the_default_steps_show_what_the_call_does(cli, call, last):
+    assert last in json.loads(cli("rates", call, "--json").output)["rates"]
+
+
 def test_the_harness_does_not_leak_into_the_worker(cli, monkeypatch, tmp_path):
     (tmp_path / "subprocess.py").write_text("raise ImportError('leaked')")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))

@@ -22,7 +22,7 @@ from lrparity_reference.noise import Noisy
 from lrparity_reference.outline import Outline, outline
 from lrparity_reference.phases import Phase, as_piecewise, phases
 from lrparity_reference.plateau import Plateau
-from lrparity_reference.precision import BFLOAT16, FLOAT32, FLOAT64, Arithmetic, Precision
+from lrparity_reference.precision import FLOAT32, FLOAT64, Arithmetic, Precision
 from lrparity_reference.probes import edges, horizon, probes
 from lrparity_reference.schedule import Schedule, ScheduleError, Time, exact
 from lrparity_reference.shapes import (
@@ -37,7 +37,6 @@ from lrparity_reference.shapes import (
 )
 
 __all__ = [
-    "BFLOAT16",
     "FLOAT32",
     "FLOAT64",
     "Arithmetic",

@@ -1,13 +1,14 @@
 """Schedules that a user's own function defines."""
 
 import ast
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from lrparity_reference.function import Function
+from lrparity_reference.function import Function, evaluate
 from lrparity_reference.precision import Arithmetic
-from lrparity_reference.schedule import Rate, Schedule, Time, real
+from lrparity_reference.schedule import Rate, Schedule, ScheduleError, Time, real, thinned
 
 _STEPS_SHOWN = 12
 _NUDGE = 1e-6
@@ -31,15 +32,31 @@ class Formula(Schedule):
 
     @property
     def length(self) -> Time:
-        return _STEPS_SHOWN
+        tree = ast.parse(self.function.source)
+        tests = (node for node in ast.walk(tree) if isinstance(node, ast.Compare))
+        switches = (step for test in tests for step in _whole_numbers(test))
+        return max(_STEPS_SHOWN, *switches, *(3 * period for period in _periods(tree)), 0)
 
     def boundaries(self, stop: Time) -> Iterable[Time]:
-        """Its joints, if it has any, are likely among the whole numbers that are written in it."""
-        nodes = ast.walk(ast.parse(self.function.source))
-        numbers = (node.value for node in nodes if isinstance(node, ast.Constant))
-        return {
-            int(n) for n in numbers if isinstance(n, int | float) and 1 < n <= stop and n % 1 == 0
-        }
+        """Its joints are likely among its whole numbers, and the multiples of its periods."""
+        tree = ast.parse(self.function.source)
+        repeats = (n * period for period in _periods(tree) for n in thinned(int(stop // period)))
+        return {step for step in (*_whole_numbers(tree), *repeats) if step <= stop}
+
+
+def _whole_numbers(tree: ast.AST) -> Iterator[int]:
+    """The values above 1 of the parts of a lambda that do not depend on its argument."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Constant | ast.BinOp):
+            with suppress(ScheduleError):
+                if (number := evaluate(node)) > 1 and number % 1 == 0:
+                    yield int(number)
+
+
+def _periods(tree: ast.AST) -> Iterator[int]:
+    for node in ast.walk(tree):
+        if isinstance(node, ast.BinOp) and isinstance(node.op, ast.FloorDiv | ast.Mod):
+            yield from _whole_numbers(node.right)
 
 
 @dataclass(frozen=True)

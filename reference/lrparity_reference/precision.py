@@ -26,7 +26,6 @@ class Precision:
 
 FLOAT64 = Precision(2.0**-53, 2.0**-1022, 1.79e308, "float64")
 FLOAT32 = Precision(2.0**-24, 2.0**-126, 3.4e38, "float32")
-BFLOAT16 = Precision(2.0**-8, 2.0**-126, 3.38e38, "bfloat16")
 
 
 @dataclass(frozen=True)

@@ -288,11 +288,13 @@ def chained_scheduler(schedulers: Children, optimizer: Optimizer) -> Schedule:
     first, *others = schedulers
     if others and not all(map(_only_multiplies, schedulers)):
         raise Undefined("only schedulers that multiply the current rate are chainable")
-    return (
-        Product((first.schedule, *(each.at_rate(1.0) for each in others)))
-        if others
-        else first.schedule
-    )
+    if not others:
+        return first.schedule
+    product = Product((first.schedule, *(each.at_rate(1.0) for each in others)))
+    # A cosine without a floor multiplies until it reaches 0, and then adds.
+    calls = (call for each in schedulers for call in each.call.walk())
+    minima = [int(call.arguments["T_max"]) for call in calls if "T_max" in call.arguments]
+    return until(product, min(minima) + 1) if minima else product
 
 
 def _only_multiplies(nested: Nested) -> bool:
@@ -306,4 +308,8 @@ def _only_multiplies(nested: Nested) -> bool:
         polynomial_lr,
         step_lr,
     )
-    return all(call.api in {each.api for each in multiplying} for call in nested.call.walk())
+    return all(
+        call.api in {each.api for each in multiplying}
+        or (call.api == cosine_annealing_lr.api and not call.arguments.get("eta_min"))
+        for call in nested.call.walk()
+    )

@@ -20,6 +20,8 @@ def _has_empty_phase(d: Divergence) -> bool:
 
 
 def _decays_at(d: Divergence) -> bool:
+    if d.call is not d.root or d.step != d.at:
+        return False
     if d.call.name == "StepLR":
         return bool(d.at and d.at % d.args.step_size == 0)
     return d.at in (d.args.milestones if d.call.name == "MultiStepLR" else [d.args.total_iters])
@@ -35,8 +37,15 @@ def _phases(d: Divergence) -> list[tuple[int, Call]]:
 
 
 def _entered_later(d: Divergence, *names: str) -> bool:
-    """Whether one of these schedulers takes over at a milestone."""
-    return any(start > 0 and call.name in names for start, call in _phases(d))
+    """Whether one of these schedulers has taken over at a milestone by the bad step."""
+    return any(0 < start <= (d.step or 0) and call.name in names for start, call in _phases(d))
+
+
+def _rescaled_by_a_cycle(d: Divergence) -> bool:
+    """Whether the bad step is in a phase beside a scheduler that overwrites initial_lr."""
+    active = [call for start, call in _phases(d) if start <= (d.step or 0)][-1]
+    others = (part for call in d.args.schedulers if call is not active for part in call.walk())
+    return any(part.name in ("OneCycleLR", "CyclicLR") for part in others)
 
 
 FINDINGS = (
@@ -169,10 +178,7 @@ FINDINGS = (
         "given.",
         apis=("SequentialLR",),
         symptoms=WRONG_RATE,
-        when=lambda d: (
-            len(d.args.schedulers) > 1
-            and any(call.name in ("OneCycleLR", "CyclicLR") for call in d.call.walk())
-        ),
+        when=_rescaled_by_a_cycle,
         witnesses=(Witness("SequentialLR([ConstantLR(0.5), OneCycleLR(1.0, 10)], [3])", 0, 0.02),),
     ),
     Finding(

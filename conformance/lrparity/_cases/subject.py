@@ -7,12 +7,13 @@ from lrparity_adapters.adapter import Adapter
 from lrparity_adapters.call import InputError
 from lrparity_adapters.case import SCENARIOS, Case
 from lrparity_adapters.meaning import Invalid, Meaning, Optimizer
-from lrparity_reference import Schedule, Unspecified, horizon, probes, scaled
+from lrparity_reference import Schedule, ScheduleError, Unspecified, horizon, probes, scaled
 
 MOST_STEPS = 10_000_000
 SECOND_GROUP = 0.25
 """The second parameter group's rate, as a share of the first's."""
 _LONGEST_UNSPECIFIED_RUN = 200
+_MOST_METRICS = 100_000
 
 
 def step_range(text: str) -> range:
@@ -25,6 +26,18 @@ def step_range(text: str) -> range:
     if not 0 <= steps.start < steps.stop <= MOST_STEPS:
         raise InputError(f"steps A:B need 0 <= A < B <= {MOST_STEPS:,}, not {text!r}")
     return steps
+
+
+def _furthest(history: tuple[str, ...]) -> int:
+    """A step beyond all that a history reaches."""
+    position = saved = furthest = 0
+    for verb, _, number in (action.partition(" ") for action in history):
+        if verb == "save":
+            saved = position
+        else:
+            position = saved if verb == "load" else int(number) + position * (verb == "step")
+        furthest = max(furthest, position)
+    return furthest + 1
 
 
 class Subject:
@@ -40,6 +53,21 @@ class Subject:
             # A call with one value per parameter group makes sense only where there are two.
             self._groups = 2
             self.meaning = self._meaning(case.lr, 0)
+        if self.metrics and not case.metrics and (stall := self._longer_stall()):
+            self.metrics += self.metrics[-1:] * stall
+            self.meaning = self._meaning(case.lr, 0)
+
+    def _longer_stall(self) -> int:
+        """By how much to prolong the built-in metrics, so that even a patient scheduler acts."""
+        if self.case.steps:
+            return max(0, min(self.case.steps.stop, _MOST_METRICS) - len(self.metrics))
+        if len(set(self.schedule.rates(range(len(self.metrics))))) > 1 or self.undefined:
+            return 0
+        return min(len(self.metrics) + 2 * self._counted_steps(), _MOST_METRICS)
+
+    def _counted_steps(self) -> int:
+        values = (value for call in self.case.call.walk() for value in call.arguments.values())
+        return sum(value for value in values if type(value) is int and value > 0)
 
     def _meaning(self, lr: float, group: int) -> Meaning | Invalid:
         optimizer = Optimizer(lr, group, max(self._groups, group + 1))
@@ -57,6 +85,11 @@ class Subject:
         """Why the call has no schedule, if it has none."""
         return str(self.meaning) if isinstance(self.meaning, Invalid) else self.meaning.undefined
 
+    @property
+    def first_rate(self) -> float:
+        """The first group's rate. Where the call holds the rate, only the groups' ratio counts."""
+        return self.case.lr if self.takes_optimizer else 1.0
+
     def readings(self, lr: float, group: int) -> tuple[Schedule, ...]:
         """The schedules that one parameter group may follow, the intended one first."""
         if (lr, group) not in self._readings:
@@ -64,7 +97,7 @@ class Subject:
             if isinstance(meaning, Invalid):
                 meaning = Meaning(Unspecified())
             # Where the call holds the rate, a group's own can only be a multiple of it.
-            factor = 1 if self.takes_optimizer or lr == self.case.lr else SECOND_GROUP
+            factor = 1 if self.takes_optimizer or lr == self.first_rate else SECOND_GROUP
             schedules = (meaning.schedule, *meaning.alternatives)
             self._readings[lr, group] = tuple(scaled(each, factor) for each in schedules)
         return self._readings[lr, group]
@@ -72,6 +105,8 @@ class Subject:
     @cached_property
     def steps(self) -> range:
         steps = self.case.steps or range(min(self._horizon(), MOST_STEPS))
+        if self.case.history:
+            steps = range(_furthest(self.case.history))
         return range(steps.start, min(steps.stop, self.ends or steps.stop))
 
     @property
@@ -82,10 +117,8 @@ class Subject:
 
     def _horizon(self) -> int:
         if not self.undefined:
-            return max(map(horizon, self.readings(self.case.lr, 0)))
-        values = (value for call in self.case.call.walk() for value in call.arguments.values())
-        lengths = [value for value in values if type(value) is int and value > 0]
-        return min(horizon(self.schedule) + sum(lengths), _LONGEST_UNSPECIFIED_RUN)
+            return max(map(horizon, self.readings(self.first_rate, 0)))
+        return min(horizon(self.schedule) + self._counted_steps(), _LONGEST_UNSPECIFIED_RUN)
 
     def require_sense(self) -> None:
         """Refuse a user's case that would check less than it asks for."""
@@ -99,11 +132,29 @@ class Subject:
             raise InputError(f"{name} does not offer the {lacking[0]} scenario")
         if not self.steps:
             raise InputError(f"{name} has no rates from step {self.steps.start} on")
-        history = self.case.history
-        if history and asked != ("resume",):
-            raise InputError('a history needs scenarios = ["resume"]')
-        if "load" in history and "save" not in history[: history.index("load")]:
-            raise InputError("the history loads before it has saved")
+        if asked == ("rebuild",) and self.steps.stop < 2:
+            raise InputError("a rebuild needs at least two steps")
+        try:
+            self.schedule.rates(self.probes(self.steps))
+        except ScheduleError as error:
+            raise InputError(f"{error}; choose the steps at which it is defined") from None
+        if self.case.history:
+            self._require_playable(self.case.history)
+
+    def _require_playable(self, history: tuple[str, ...]) -> None:
+        verbs = [action.split()[0] for action in history]
+        problems = {
+            'needs scenarios = ["resume"]': self.case.scenarios != ("resume",),
+            "must end with a step": verbs[-1] != "step" or int(history[-1].split()[1]) == 0,
+            "loads before it has saved": "load" in verbs
+            and "save" not in verbs[: verbs.index("load")],
+            "jumps, which this call does not offer": "jump" in verbs
+            and "jump" not in self.features,
+            "goes on for longer than its rates or metrics": _furthest(history) - 1
+            > self.steps.stop,
+        }
+        for problem in filter(problems.get, problems):
+            raise InputError(f"the history {problem}")
 
     def probes(self, steps: range) -> list[int]:
         return list(probes(self.schedule, steps))
@@ -119,4 +170,5 @@ class Subject:
     def scenarios(self) -> list[str]:
         """The scenarios that it runs. An invalid call runs `reject`, whatever it asked for."""
         wanted = self.case.scenarios if "step" in self.features else None
-        return [name for name in wanted or SCENARIOS if name in self.features]
+        possible = self.features - ({"rebuild"} if self.steps.stop < 2 else set())
+        return [name for name in dict.fromkeys(wanted or SCENARIOS) if name in possible]

@@ -4,7 +4,7 @@ from pathlib import Path
 import click
 
 from lrparity._cases.files import case_entry
-from lrparity._cli import terminal
+from lrparity._cli import Trouble, terminal
 from lrparity._engine.worker import Worker
 from lrparity._explore.search import Search
 from lrparity_adapters import registry
@@ -49,6 +49,8 @@ def explore(
             entries.append(case_entry(case))
             storage.write_atomically(path, "\n".join(entries).encode())
             click.echo("\n    ".join([f"{case.name}:", *summary.example(result)]))
+    if not search.tried:
+        raise Trouble(f"no example could be checked in {adapter.name} within {seconds} seconds")
     click.echo(f"{search.tried:,} examples: {search.known:,} known faults, {len(entries)} new")
     if entries:
         click.echo(f"Replay them with: lrparity run -f {adapter.name} --cases {path}")

@@ -62,7 +62,7 @@ class Item:
         if isinstance(contract := self.about, Contract):
             return Job(*where, contract.code, setup=contract.setup, requires=contract.requires)
         subject, case, steps = self.subject, self.subject.case, self.steps
-        lr = case.lr if subject.takes_optimizer else case.lr or 1.0
+        lr = subject.first_rate
         return Job(
             *where,
             case.call.source,

@@ -54,7 +54,9 @@ class Worker:
             if answer.died:
                 # An earlier job or its batch may be to blame, so try it alone in a new worker.
                 self._running().send([job])
-                answer = self._answer(job)
+                death, answer = answer.died, self._answer(job)
+                if not answer.died:
+                    answer.warnings.append(f"{death} among other jobs, but not on this one alone")
                 suspects = [deque([other]) for other in sent.popleft()]
                 sent = deque([*suspects, *sent])
                 for unanswered in sent:

@@ -22,10 +22,9 @@ from lrparity._explore.strategies import cases
 from lrparity_adapters.adapter import Adapter
 from lrparity_adapters.case import Case
 from lrparity_reference import ScheduleError
-from lrparity_reports.runfile import Result
+from lrparity_reports.runfile import FAILING, PASSING, Result
 
 _SETTINGS = hypothesis.settings(
-    max_examples=150,
     stateful_step_count=10,
     database=None,
     deadline=None,
@@ -51,6 +50,10 @@ class Search:
     def __init__(self, adapter: Adapter, worker: Worker, seconds: float, most: int | None) -> None:
         self._adapter, self._worker, self._most = adapter, worker, most
         self._deadline = time.monotonic() + seconds
+        # Short rounds, so that even a small budget has room for calls and for histories.
+        self._settings = hypothesis.settings(
+            _SETTINGS, max_examples=min(150, (most or 999) // 4 + 1)
+        )
         self._reported: set[str] = set()
         self._smallest: tuple[Case, Result] | None = None
         self.tried = self.known = 0
@@ -75,7 +78,7 @@ class Search:
 
     def _calls(self, seed: int) -> None:
         @hypothesis.seed(seed)
-        @_SETTINGS
+        @self._settings
         @given(cases(self._adapter), st.data())
         def conforms(case: Case, data: st.DataObject) -> None:
             subject = Subject(self._adapter, case)
@@ -89,7 +92,7 @@ class Search:
 
     def _histories(self, seed: int) -> None:
         histories = hypothesis.seed(seed)(machine(self._adapter, self._check))
-        run_state_machine_as_test(histories, settings=_SETTINGS)  # type: ignore[no-untyped-call]
+        run_state_machine_as_test(histories, settings=self._settings)
 
     def _check(self, case: Case) -> None:
         shrinking = self._smallest is not None
@@ -105,7 +108,9 @@ class Search:
         except ScheduleError:  # A drawn lambda fails by itself.
             return
         (result,), _ = ledger.close()
-        self.tried += not shrinking
+        self.tried += not shrinking and (
+            result.verdict in (*PASSING, *FAILING) or scenario == "reject"
+        )
         self.known += known and not shrinking
         if result.finding and not known and result.finding not in self._reported:
             self._smallest = case, result

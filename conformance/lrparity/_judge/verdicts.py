@@ -124,6 +124,7 @@ def _exception(item: Item, trace: Trace, reading: Oracle) -> Evidence | None:
 
 
 def _passed(item: Item, traces: list[Trace], declared: tuple[Dialect, ...]) -> Judgement:
+    refusals = [f"refused at step {t.raised.step}" for t in traces[:1] if t.raised]
     traces = [trace for trace in traces if trace.steps]
     sights = (next(_oracles(item, trace)).sees_a_shift(trace.steps) for trace in traces)
     blind = False
@@ -138,7 +139,7 @@ def _passed(item: Item, traces: list[Trace], declared: tuple[Dialect, ...]) -> J
         )
     last = max((trace.steps[-1] for trace in traces), default=-1)
     dialects = list({each.name: each for each in declared if each.start <= last}.values())
-    remarks = [*(each.name for each in dialects), *_remarks(item, traces)]
+    remarks = [*(each.name for each in dialects), *refusals, *_remarks(item, traces)]
     return Judgement("dialect" if dialects else "conforms", "; ".join(remarks), [], dialects)
 
 

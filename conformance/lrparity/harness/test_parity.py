@@ -3,6 +3,7 @@ from collections.abc import Callable
 
 import pytest
 
+from lrparity._cases.collection import witness_name
 from lrparity._engine.item import Item
 from lrparity_reports import summary
 from lrparity_reports.runfile import FAILING, PASSING, Run
@@ -12,8 +13,12 @@ def test_parity(item: Item, run_of: Callable[[str], Run]) -> None:
     run = run_of(item.adapter.name)
     result = run.results[bisect_left(run.results, item.id, key=lambda result: result.id)]
     statuses = {finding.id: finding.status for finding in run.findings}
-    if result.origin == "witness" and statuses.get(result.case.rpartition(".")[0]) == "stale":
-        pytest.fail(f"the witness no longer fails as recorded: {result.verdict}", pytrace=False)
+    for finding in item.adapter.findings:
+        witnesses = (witness_name(finding, witness) for witness in finding.witnesses)
+        if statuses.get(finding.id) == "stale" and result.case in witnesses:
+            pytest.fail(f"a witness of {finding.id} no longer fails as recorded", pytrace=False)
+    if result.verdict == "not_run" and result.place in run.target.devices:
+        pytest.fail(f"could not run: {result.detail}", pytrace=False)
     if result.verdict in FAILING:
         if statuses[str(result.finding)] != "new":
             pytest.xfail(f"{result.finding}: {result.detail}")
