@@ -22,7 +22,7 @@ FRAMEWORKS = sorted(path.stem for path in PLANTED.glob("*.toml"))
 
 
 def concerning(full: Plan, api: str) -> list[Item]:
-    """The items that call the API, or all if there is none; the cheap ones first."""
+    """The items that call the scheduler, or all for a fault in shared code; cheap ones first."""
 
     def names(item: Item) -> list[str]:
         calls = item.case.call.walk() if isinstance(item.case, Case) else ()
@@ -32,7 +32,8 @@ def concerning(full: Plan, api: str) -> list[Item]:
         origin = item.case.origin if isinstance(item.case, Case) else "example"
         return origin == "long", origin in FULL_TIER
 
-    return sorted([item for item in full.items if api in names(item)] or full.items, key=cost)
+    scheduler = any(bound.endswith(f".{api}") for bound in full.adapter.bindings.apis)
+    return sorted((item for item in full.items if not scheduler or api in names(item)), key=cost)
 
 
 def planted(adapter: Adapter, fault: str) -> Adapter:

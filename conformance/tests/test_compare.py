@@ -155,3 +155,10 @@ def test_bad_input_names_its_cause(cli, arguments, cause):
     result = cli("compare", *arguments)
     assert result.exit_code == 2
     assert cause in result.stderr
+
+
+def test_a_constant_is_not_taken_for_a_late_staircase(cli):
+    stairs = "torch.LambdaLR(lambda epoch: 0.1 ** (epoch // 30))"
+    done = cli("compare", stairs, "torch.LambdaLR(lambda epoch: 1.0)")
+    assert done.exit_code == 1
+    assert "late" not in done.output

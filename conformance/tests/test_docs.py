@@ -1,8 +1,10 @@
 """The examples in the docs run, the links resolve, and the generated parts are current."""
 
+import doctest
 import re
 import runpy
 import shlex
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -37,6 +39,13 @@ def test_commands_print_what_the_docs_show(cli, block):
 @pytest.mark.parametrize("block", blocks("python"))
 def test_python_examples_run(block):
     exec(block, {})
+
+
+@pytest.mark.parametrize("name", ["lrparity", "lrparity._api"])
+def test_the_examples_in_the_public_docstrings(name):
+    failed, attempted = doctest.testmod(import_module(name))
+    assert attempted
+    assert not failed
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)

@@ -65,7 +65,7 @@ def scale(goal: Goal, given: Promise, difference: Difference) -> str | None:
 
 def _explains(goal: Goal, schedule: Schedule, given: Promise, start: int) -> bool:
     """Whether the given rates follow the schedule, as far as they show a pattern of their own."""
-    stop = max(horizon(given), start + _FEWEST_STEPS)
+    stop = max(horizon(given), start + max(_SHIFTS) + _FEWEST_STEPS)
     if math.isnan(given.rate(stop)):
         stop = math.ceil(given.length)
     steps = range(start, min(stop, goal.steps.stop))
