@@ -98,7 +98,8 @@ class ToStaticProbe(DygraphProbe):
         node = loss.grad_fn.name()
         loss.backward()
         self.optimizer.step()
-        return "Dy2St" in node or "RunProgram" in node
+        # An eager operator names its own node. Release 3.0 leaves a program's node unnamed.
+        return "Dy2St" in node or "RunProgram" in node or node == "GradNodeBase"
 
 
 class ProgramProbe(Probe):
