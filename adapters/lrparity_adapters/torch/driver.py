@@ -61,7 +61,7 @@ class CompiledProbe(Probe):
             self.step()
         except Exception as error:
             reason = str(error).strip().partition("\n")[0]
-            cure = "it needs a C++ compiler; or choose --mode dynamic"
+            cure = "it needs a C++ compiler, which CXX may name; or choose --mode dynamic"
             raise Unavailable(f"torch.compile fails ({reason}); {cure}") from None
 
     def _backend(self, graph: Any, inputs: Any) -> Any:
@@ -146,6 +146,7 @@ class TorchDriver(Driver):
     def __init__(self) -> None:
         self.namespace = {"torch": torch}
         self.compiled: dict[tuple[Any, ...], CompiledProbe] = {}
+        self.cannot_compile = ""
         torch.set_num_threads(1)
 
     def version(self) -> str:
@@ -176,8 +177,14 @@ class TorchDriver(Driver):
         if job.mode != "compile":
             return Probe(job, rates)
         shape = job.place, job.optimizer, *(rate is None for rate in rates)
+        if self.cannot_compile:
+            raise Unavailable(self.cannot_compile)
         if shape not in self.compiled or len(self.compiled[shape].parameters) != len(rates):
-            self.compiled[shape] = CompiledProbe(job, rates)
+            try:
+                self.compiled[shape] = CompiledProbe(job, rates)
+            except Unavailable as error:
+                self.cannot_compile = str(error)
+                raise
         self.compiled[shape].reset(job, rates)
         return self.compiled[shape]
 

@@ -308,5 +308,6 @@ FINDINGS = (
         witnesses=(
             Witness("ReduceLROnPlateau(factor=0.5, patience=0)", 3, 0.25, "groups", "tensor"),
         ),
+        versions=">2.7.1",
     ),
 )

@@ -134,6 +134,8 @@ def _share(subject: Subject, scenario: str, mode: Mode, full: bool) -> float:
         return 1
     if scenario == "reject" or (case.origin == "long" and scenario == "step" and first_mode):
         return 1
+    if full and case.origin == "metrics" and scenario == "step" and not mode.slow:
+        return 1
     quick, wide = (
         budget.step if scenario == "step" else budget.others for budget in (mode.quick, mode.full)
     )
