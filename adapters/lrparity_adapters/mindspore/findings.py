@@ -250,7 +250,9 @@ FINDINGS = (
         modes=("PYNATIVE",),
         symptoms=("AssertionError",),
         when=lambda d: d.case == "trains-on-after-a-rollback",
-        witnesses=(Witness("trains-on-after-a-rollback", None, "AssertionError", "contract"),),
+        witnesses=(
+            Witness("trains-on-after-a-rollback", None, "AssertionError", "contract", "PYNATIVE"),
+        ),
     ),
     Finding(
         "fixed-group-rate-rounded",
