@@ -1,9 +1,10 @@
 """A known root cause, and how to recognise the divergences that it explains."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import SimpleNamespace
 
+from lrparity_adapters.bindings import Bindings
 from lrparity_adapters.call import Call
 
 WRONG_RATE = ("shift", "scale", "boundary", "value", "negative")
@@ -74,3 +75,21 @@ class Finding:
     """The releases that have it, as a PEP 440 specifier. Empty: none is known to be free of it."""
     upstream: str | None = None
     platform_dependent: bool = False
+
+    def also_through(
+        self, factory: str, direct_call: Callable[..., Call], bindings: Bindings
+    ) -> "Finding":
+        """The finding, also where an API that picks a scheduler by name reaches its APIs."""
+        if factory in self.apis or self.scenarios == ("contract",):
+            return self
+
+        def when(d: Divergence) -> object:
+            if d.call.name != factory:
+                return self.when(d)
+            if d.scenario in ("reject", "contract"):
+                return False
+            call = direct_call(**vars(d.args))
+            args = SimpleNamespace(**bindings.of(call).values(call))
+            return call.name in self.apis and self.when(replace(d, call=call, args=args))
+
+        return replace(self, apis=(*self.apis, factory), when=when)

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
@@ -163,6 +164,13 @@ def test_a_known_finding_still_diverges_and_does_not_block(run_fake):
 def test_a_finding_explains_only_what_it_selects(run_fake, fault, fields):
     run = run_fake(fault, findings=late(**fields), scenarios=["step"])
     assert "new" in statuses(run).values()
+
+
+def test_a_finding_about_calls_is_not_asked_about_a_contract(run_fake):
+    (finding,) = late(when=lambda d: d.args.width == 0)
+    findings = (replace(finding, apis=("Optimizer",), symptoms=("accepted",)),)
+    run = run_fake("accepts", findings=findings, scenarios=["contract"])
+    assert list(statuses(run).values()) == ["new"]
 
 
 def test_a_known_fault_in_one_trace_hides_no_new_one_in_another(run_fake):

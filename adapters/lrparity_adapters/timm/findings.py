@@ -1,8 +1,6 @@
 """timm's known faults."""
 
 import math
-from dataclasses import replace
-from types import SimpleNamespace
 
 from lrparity_adapters.finding import WRONG_RATE, Divergence, Finding, Witness
 from lrparity_adapters.timm.bindings import BINDINGS
@@ -11,23 +9,6 @@ from lrparity_adapters.timm.factory import direct_call
 _FACTORY = "create_scheduler_v2"
 _CYCLING = "CosineLRScheduler", "PolyLRScheduler", "TanhLRScheduler"
 _ISSUES = "https://github.com/huggingface/pytorch-image-models/issues"
-
-
-def _also_by_name(finding: Finding) -> Finding:
-    """The finding, also where its classes are reached through the factory."""
-    if finding.scenarios == ("contract",):
-        return finding
-
-    def when(d: Divergence) -> object:
-        if d.call.name != _FACTORY:
-            return finding.when(d)
-        if d.scenario in ("reject", "contract"):
-            return False
-        call = direct_call(**vars(d.args))
-        args = SimpleNamespace(**BINDINGS.of(call).values(call))
-        return call.name in finding.apis and finding.when(replace(d, call=call, args=args))
-
-    return replace(finding, apis=(*finding.apis, _FACTORY), when=when)
 
 
 def _restart_rounds(d: Divergence) -> bool:
@@ -182,4 +163,4 @@ _FINDINGS = (
         ),
     ),
 )
-FINDINGS = tuple(map(_also_by_name, _FINDINGS))
+FINDINGS = tuple(each.also_through(_FACTORY, direct_call, BINDINGS) for each in _FINDINGS)

@@ -1,8 +1,6 @@
 """Transformers' known faults."""
 
 import math
-from dataclasses import replace
-from types import SimpleNamespace
 
 from lrparity_adapters.finding import WRONG_RATE, Divergence, Finding, Witness
 from lrparity_adapters.transformers.bindings import BINDINGS, direct_call
@@ -10,23 +8,6 @@ from lrparity_adapters.transformers.bindings import BINDINGS, direct_call
 _GREEDY = "GreedyLR", "get_greedy_schedule"
 _POLYNOMIAL = "get_polynomial_decay_schedule_with_warmup"
 _WITH_MIN_LR = "get_cosine_with_min_lr_schedule_with_warmup"
-
-
-def _also_by_name(finding: Finding) -> Finding:
-    """The finding, also where its APIs are reached through `get_scheduler`."""
-    if "get_scheduler" in finding.apis:
-        return finding
-
-    def when(d: Divergence) -> object:
-        if d.call.name != "get_scheduler":
-            return finding.when(d)
-        if d.scenario == "reject":
-            return False
-        call = direct_call(**vars(d.args))
-        args = SimpleNamespace(**BINDINGS.of(call).values(call))
-        return call.name in finding.apis and finding.when(replace(d, call=call, args=args))
-
-    return replace(finding, apis=(*finding.apis, "get_scheduler"), when=when)
 
 
 def _restart_rounds(d: Divergence) -> object:
@@ -224,4 +205,4 @@ _FINDINGS = (
         ),
     ),
 )
-FINDINGS = tuple(map(_also_by_name, _FINDINGS))
+FINDINGS = tuple(each.also_through("get_scheduler", direct_call, BINDINGS) for each in _FINDINGS)

@@ -28,6 +28,8 @@ def findings_at(adapter: Adapter, version: str) -> list[Finding]:
 
 
 def explains(finding: Finding, item: Item, fault: Evidence) -> bool:
+    if item.scenario == "contract" and all(w.scenario != "contract" for w in finding.witnesses):
+        return False  # Its condition may ask for arguments, which a contract does not have.
     scenarios = _IN_A_HISTORY.get(fault.trace, [item.scenario])
     return (
         fault.symptom in finding.symptoms
