@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from lrparity_adapters.call import OPTIMIZER, Call, literal
+from lrparity_adapters.call import Call, TheOptimizer, literal
 from lrparity_adapters.meaning import Invalid, Meaning
 from lrparity_adapters.roles import Checked, Role, marks
 from lrparity_reference import Precision, Schedule
@@ -104,7 +104,8 @@ class Binding:
 
     def call(self, arguments: Mapping[str, Any]) -> Call:
         """A call with exactly these arguments, in the API's order."""
-        given = {**self.when, **arguments, "optimizer": OPTIMIZER}
+        optimizer = TheOptimizer(leads=next(iter(self.parameters), None) == "optimizer")
+        given = {**self.when, **arguments, "optimizer": optimizer}
         known = {name: given[name] for name in self.parameters if name in given}
         return Call(self.api, known | {k: v for k, v in arguments.items() if k not in known})
 

@@ -13,11 +13,12 @@ class InputError(Exception):
     """What the user gave cannot be used. The message names the cause."""
 
 
-class _TheOptimizer:
+@dataclass(frozen=True)
+class TheOptimizer:
     """Stands for the optimizer argument."""
 
-
-OPTIMIZER = _TheOptimizer()
+    leads: bool
+    """Whether it is the API's first argument, and so is written without its name."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +32,7 @@ class Call:
     def source(self) -> str:
         """The call as Python."""
         parts = [f"{name}={literal(value)}" for name, value in self.arguments.items()]
-        if parts[:1] == ["optimizer=optimizer"]:
+        if self.arguments.get("optimizer") == TheOptimizer(leads=True):
             parts[0] = "optimizer"
         return f"{self.api}({', '.join(parts)})"
 
@@ -68,7 +69,7 @@ def literal(value: Any) -> str:
     match value:
         case Call() | Function():
             return value.source
-        case _TheOptimizer():
+        case TheOptimizer():
             return "optimizer"
         case float() if not math.isfinite(value):
             return f"float('{value}')"

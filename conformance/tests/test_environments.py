@@ -81,3 +81,13 @@ def test_a_requirement_replaces_its_pin_and_keeps_the_constraints():
 def test_what_is_no_requirement_is_refused(fake, text):
     with pytest.raises(InputError, match="not a requirement"):
         wanted(fake, [text], gpu=False)
+
+
+def test_a_folder_with_the_name_of_the_release_is_ambiguous(fake, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("fake", "fork"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "setup.py").touch()
+    assert wanted(fake, ["fork"], gpu=False).together == [str(tmp_path / "fork")]
+    with pytest.raises(InputError, match=r"both a release and a folder here; .* \./fake"):
+        wanted(fake, ["fake"], gpu=False)

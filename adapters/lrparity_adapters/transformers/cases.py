@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from lrparity_adapters.call import OPTIMIZER, Call
+from lrparity_adapters.call import Call, TheOptimizer
 from lrparity_adapters.case import Case
 from lrparity_adapters.transformers.bindings import BY_NAME, cosine_with_restarts
 
@@ -12,7 +12,8 @@ def more_cases() -> Iterator[Case]:
         lengths = {"num_warmup_steps": 3, "num_training_steps": 12}
         arguments = {**lengths, "scheduler_specific_kwargs": {"unknown": 1}}
         call = Call(
-            "transformers.get_scheduler", {"name": name, "optimizer": OPTIMIZER, **arguments}
+            "transformers.get_scheduler",
+            {"name": name, "optimizer": TheOptimizer(leads=False), **arguments},
         )
         yield Case(f"{name}.unknown-parameter", call, origin="invalid", defect="unknown argument")
     for cycles in (*range(8, 64), 100, 1000):

@@ -50,7 +50,7 @@ def wanted(adapter: Adapter, install: Sequence[str], gpu: bool) -> Wanted:
     environment = adapter.environment
     main = canonicalize_name(environment.distribution)
     own = [_Source(str(pin), canonicalize_name(pin.name)) for pin in pins(adapter.name)]
-    given = [_source(text) for text in install]
+    given = [_source(text, main) for text in install]
     replaced = {each.name if each.name in {pin.name for pin in own} else main for each in given}
     # A bound such as numpy<2 is a constraint of the framework's, and stays.
     kept = [pin for pin in own if pin.name not in replaced or "==" not in pin.text]
@@ -64,7 +64,7 @@ def wanted(adapter: Adapter, install: Sequence[str], gpu: bool) -> Wanted:
     )
 
 
-def _source(text: str) -> _Source:
+def _source(text: str, framework: str) -> _Source:
     if "://" in text:  # What a URL serves can change at any time.
         return _Source(text, None, str(time.time()))
     path = Path(text).expanduser().absolute()
@@ -76,8 +76,12 @@ def _source(text: str) -> _Source:
         name = canonicalize_name(path.name.split("-")[0])
         with path.open("rb") as file:
             return _Source(str(path), name, hashlib.file_digest(file, "sha256").hexdigest())
-    if any((path / name).is_file() for name in ("pyproject.toml", "setup.py")):
-        return _source(str(path))
+    if text and any((path / name).is_file() for name in ("pyproject.toml", "setup.py")):
+        if canonicalize_name(text) == framework:
+            raise InputError(
+                f"{text} is both a release and a folder here; write '{text}>0' or ./{text}"
+            )
+        return _source(str(path), framework)
     try:
         requirement = Requirement(text)
     except InvalidRequirement:
