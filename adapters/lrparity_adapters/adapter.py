@@ -85,6 +85,11 @@ class Adapter:
     patience: float = 300.0
     """After how many silent seconds a worker counts as hung."""
 
+    @property
+    def roots(self) -> set[str]:
+        """The module names that a call may start with."""
+        return {self.name, *self.aliases, *(api.split(".")[0] for api in self.bindings.apis)}
+
     def script(self, finding: Finding) -> Path:
         return self.folder / "scripts" / f"{finding.id.replace('-', '_')}.py"
 

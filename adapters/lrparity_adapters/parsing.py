@@ -1,6 +1,7 @@
 """Reads a call as users write it. The text is parsed, never executed."""
 
 import ast
+import re
 from typing import Any
 
 from lrparity_adapters import registry
@@ -15,6 +16,20 @@ MOST_NESTING = 60
 """Levels of the syntax tree. A nested call takes up to three."""
 MOST_ITEMS = 10_000
 _ARITHMETIC = ("abs", "float", "int", "math", "max", "min", "pow", "round")
+_OPTIMIZER = re.compile(r"opt|sgd|adam|rmsprop|^o$", re.IGNORECASE)
+
+
+class _WithoutNumpy(ast.NodeTransformer):
+    """Reads np.cos as math.cos, and np.arange as range."""
+
+    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+        if not (isinstance(node.value, ast.Name) and node.value.id in ("np", "numpy")):
+            return node
+        return (
+            ast.Name("range")
+            if node.attr == "arange"
+            else ast.Attribute(ast.Name("math"), node.attr)
+        )
 
 
 def parse(text: str, adapter: Adapter | None = None) -> tuple[Adapter, Call]:
@@ -32,7 +47,7 @@ def _syntax(text: str) -> ast.Call:
         raise InputError(f"the call is longer than {MOST_CHARACTERS:,} characters")
     too_deep = InputError(f"the call is nested more than {MOST_NESTING} levels deep")
     try:
-        statements = ast.parse(text.strip()).body
+        statements = ast.parse(text.strip().removesuffix(",")).body
     except (SyntaxError, ValueError) as error:
         raise InputError(f"the call is not valid Python: {error.args[0]}") from None
     except (RecursionError, MemoryError):
@@ -44,6 +59,7 @@ def _syntax(text: str) -> ast.Call:
                 level = [child for parent in level for child in ast.iter_child_nodes(parent)]
             if level:
                 raise too_deep
+            _WithoutNumpy().visit(node)
             return node
     raise InputError("expected one call, such as torch.StepLR(step_size=3)")
 
@@ -55,27 +71,29 @@ def _path(node: ast.Call) -> list[str]:
     return path
 
 
-def _roots(adapter: Adapter) -> set[str]:
-    return {adapter.name, *adapter.aliases, *(api.split(".")[0] for api in adapter.bindings.apis)}
-
-
 def _owner(path: list[str]) -> Adapter:
     if path[0].lower() in registry.NAMES:
         return registry.load(path[0])
     adapters = [registry.load(name) for name in registry.NAMES]
     for adapter in adapters:
-        if path[0].lower() in _roots(adapter):
+        if path[0].lower() in adapter.roots:
             return adapter
-    apis = [api for adapter in adapters for api in adapter.bindings.apis]
-    offers = " or ".join(api for api in apis if api.endswith(f".{path[-1]}"))
-    hint = suggestion(path[0], (root for adapter in adapters for root in _roots(adapter)))
+    owners = {api: each for each in adapters for api in _named(path[-1], each)}
+    if len(owners) == len(path) == 1:
+        return owners.popitem()[1]
+    offers = " or ".join(owners)
+    hint = suggestion(path[0], (root for adapter in adapters for root in adapter.roots))
     hint = hint if hint and path[1:] else f"; did you mean {offers}?" if offers else ""
     raise InputError(f"{'.'.join(path)} does not start with a framework's module{hint}")
 
 
+def _named(name: str, adapter: Adapter) -> list[str]:
+    return [api for api in adapter.bindings.apis if api.endswith(f".{name}")]
+
+
 def _api(path: list[str], adapter: Adapter) -> str:
-    modules = {part for part in path[:-1] if part.lower() not in _roots(adapter)}
-    named = [api for api in adapter.bindings.apis if api.endswith(f".{path[-1]}")]
+    modules = {part for part in path[:-1] if part.lower() not in adapter.roots}
+    named = _named(path[-1], adapter)
     fitting = [api for api in named if modules <= set(api.split("."))]
     if len(fitting) == 1:
         return fitting[0]
@@ -93,7 +111,8 @@ def _call(node: ast.Call, adapter: Adapter) -> Call:
     if "optimizer" in names:
         place = slice(names.index("optimizer"), names.index("optimizer") + 1)
         names.remove("optimizer")
-        if any(_is_variable(each) or _builds_optimizer(each) for each in positional[place]):
+        unnamed = [name for name in names[place] if name not in (k.arg for k in node.keywords)]
+        if any(_is_optimizer(each, unnamed) for each in positional[place]):
             node.keywords.insert(0, ast.keyword("optimizer", positional.pop(place.start)))
     if len(positional) > len(names):
         raise InputError(f"{api} takes at most {len(names)} positional arguments")
@@ -114,12 +133,16 @@ def _call(node: ast.Call, adapter: Adapter) -> Call:
     return binding.call(arguments)
 
 
-def _is_variable(node: ast.expr) -> bool:
-    return isinstance(node, ast.Name | ast.Attribute) and not ast.unparse(node).startswith("math.")
-
-
-def _builds_optimizer(node: ast.expr) -> bool:
-    return isinstance(node, ast.Call) and _path(node)[0] not in (*_ARITHMETIC, "list", "range")
+def _is_optimizer(node: ast.expr, rivals: list[str]) -> bool:
+    """With the optimizer left out, the node would be the argument in `rivals`, if there is one."""
+    if isinstance(node, ast.Call):
+        return _path(node)[0] not in (*_ARITHMETIC, "dict", "list", "range")
+    text = ast.unparse(node)
+    if not isinstance(node, ast.Name | ast.Attribute | ast.Subscript) or text.startswith("math."):
+        return False
+    if rivals and not _OPTIMIZER.search(text.rpartition(".")[2]):
+        raise InputError(f"is {text} the optimizer or {rivals[0]}? Write optimizer, or the value")
+    return True
 
 
 def _argument(name: str, node: ast.expr, adapter: Adapter) -> Any:
@@ -140,6 +163,8 @@ def _value(node: ast.expr, adapter: Adapter) -> Any:
         case ast.Dict(keys, values) if None not in keys:
             pairs = zip(filter(None, keys), values, strict=True)
             return {_key(key): _value(value, adapter) for key, value in pairs}
+        case ast.Call(ast.Name("dict"), [], keywords) if all(each.arg for each in keywords):
+            return {each.arg: _value(each.value, adapter) for each in keywords}
         case ast.Lambda():
             return Function(ast.unparse(node))
         case ast.Call(ast.Name("list"), [ast.Call(ast.Name("range")) as inner], []):

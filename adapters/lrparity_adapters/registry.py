@@ -14,7 +14,8 @@ NAMES = sorted(path.parent.name for path in Path(__file__).parent.glob("*/adapte
 def load(name: str) -> Adapter:
     folder = name.strip().lower()
     if folder not in NAMES:
-        hint = suggestion(folder, NAMES) or f"; there are {', '.join(NAMES)}"
+        meant = next((each for each in NAMES if folder in load(each).roots), folder)
+        hint = suggestion(meant, NAMES) or f"; there are {', '.join(NAMES)}"
         raise InputError(f"no framework is called {name!r}{hint}")
     adapter: Adapter = import_module(f"lrparity_adapters.{folder}.adapter").ADAPTER
     return adapter

@@ -14,11 +14,31 @@ STEP = "torch.optim.lr_scheduler.StepLR(optimizer, step_size=30, gamma=0.5)"
         "torch.optim.StepLR(opt, 30, gamma=1 / 2)",
         "lr_scheduler.StepLR(self.optimizer, gamma=2 ** -1, step_size=3 * 10)",
         " s = torch.StepLR(\r\n optimizer=opt,  # ours\r\n step_size=3_0, gamma=5e-1,\r\n)\n",
+        "torch.StepLR(optimizers[0], 30, np.sqrt(0.25)),",
+        "torch.StepLR(trainer, step_size=30, gamma=0.5)",
         "Torch.StepLR(int(0.3 * 100), math.sqrt(0.25))",
     ],
 )
 def test_spellings_of_one_call(text):
     assert parse(text)[1].source == STEP
+
+
+@pytest.mark.parametrize(
+    ("text", "plain"),
+    [
+        ("tf.keras.optimizers.schedules.CosineDecay(0.1, 9)", "keras.CosineDecay(0.1, 9)"),
+        ("timm.scheduler.cosine_lr.CosineLRScheduler(opt, 9)", "timm.CosineLRScheduler(9)"),
+        ("get_constant_schedule(opt)", "transformers.get_constant_schedule()"),
+        ("torch.MultiStepLR(np.arange(3, 7, 3))", "torch.MultiStepLR([3, 6])"),
+        ("torch.LambdaLR(lambda t: np.cos(np.pi))", "torch.LambdaLR(lambda t: math.cos(math.pi))"),
+        (
+            "transformers.get_scheduler('cosine', scheduler_specific_kwargs=dict(num_cycles=1))",
+            "transformers.get_scheduler('cosine', scheduler_specific_kwargs={'num_cycles': 1})",
+        ),
+    ],
+)
+def test_calls_as_real_code_has_them(text, plain):
+    assert parse(text) == parse(plain)
 
 
 def test_calls_nest_and_ranges_become_lists():
@@ -38,6 +58,7 @@ def test_calls_nest_and_ranges_become_lists():
         ("torch.StepLR(3, step_size=3)", "step_size twice"),
         ("torch.StepLR(3, 0.1, -1, 7)", "at most 3 positional"),
         ("torch.StepLR(step_size=epochs)", "step_size: epochs is not a number"),
+        ("torch.StepLR(args.step_size, 2)", "is args.step_size the optimizer or step_size?"),
         ("torch.StepLR(**options)", "write out the arguments"),
         ("torch.StepLR(3", "not valid Python"),
         ("torch.StepLR", "expected one call"),

@@ -68,6 +68,13 @@ class Schedule:
     def __rmul__(self, other: float) -> "Schedule":
         return self * other
 
+    def __eq__(self, other: object) -> bool:
+        """Whether both were built alike. Different formulas may still give the same rates."""
+        return isinstance(other, Schedule) and self._oracle == other._oracle
+
+    def __hash__(self) -> int:
+        return hash(self._oracle)
+
     def __repr__(self) -> str:
         return f"<lrparity.Schedule {self._oracle}>"
 
@@ -124,7 +131,7 @@ def exponential(start: float, gamma: float, *, every: int = 1) -> Schedule:
     start, gamma = _amount(start, "start"), _amount(gamma, "gamma")
     if _whole(every, "every") == 1:
         return _wrap(reference.Exponential(start, gamma))
-    return _wrap(reference.step_decay(start, operator.index(every), gamma))
+    return _wrap(reference.step_decay(start, int(every), gamma))
 
 
 def piecewise(rates: Mapping[int, float]) -> Schedule:
@@ -240,9 +247,9 @@ def _amount(value: float, what: str) -> float:
 
 
 def _whole(value: int, what: str) -> int:
-    if operator.index(value) < 0:
-        raise ValueError(f"{what} must not be negative, not {value}")
-    return operator.index(value)
+    if value < 0 or value % 1:
+        raise ValueError(f"{what} must be a whole number and not negative, not {value}")
+    return int(value)
 
 
 def _steps(steps: int | Iterable[int]) -> Sequence[int]:

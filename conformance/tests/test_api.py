@@ -76,7 +76,8 @@ def test_rates(schedule, rates):
         (lambda: linear(-1, 0, 3), "not negative"),
         (lambda: exponential(1, 0.5, every=0), "must be positive"),
         (lambda: lrparity.piecewise({3: 0.1}), "step 0"),
-        (lambda: constant(1).rate(-1), "must not be negative"),
+        (lambda: constant(1).rate(-1), "not negative"),
+            (lambda: cosine(1, 0, 2.5), "whole number"),
         (lambda: from_call("torch.StepLr(3)"), "did you mean StepLR"),
         (lambda: from_call("torch.StepLR()"), "needs the argument step_size"),
         (lambda: from_call("__import__('os').getcwd()"), "not the name of a scheduler"),
@@ -157,3 +158,7 @@ def test_swapped_arguments_and_mappings_are_refused():
         assert_follows(WARMUP_COSINE, [0.0])
     with pytest.raises(TypeError, match="not a dict"):
         assert_follows({0: 0.5}, constant(0))
+
+
+def test_schedules_that_are_built_alike_are_equal():
+    assert len({cosine(1, 0, 100), cosine(1.0, 0.0, 1e2), cosine(1, 0, 101)}) == 2

@@ -35,10 +35,11 @@ def run(cli, tmp_path):
         "\ufeff" + CASES,
         CASES.replace("\n", "\r\n"),
         CASES.replace('"step"', '"Step"').replace("fake.", "Fake."),
+        CASES.replace("steps = 8", 'steps = 8e0\noptimizer = "SGD"\nmodes = ["Dynamic"]'),
         CASES + '[[case]]\nframework = "Torch"\ncall = "StepLR(3)"\n',
         CASES + '[[case]]\ncall = "TORCH.StepLR(3)"\n',
     ],
-    ids=["plain", "bom", "crlf", "letter-case", "other-framework", "other-module"],
+    ids=["plain", "bom", "crlf", "letter-case", "loose", "other-framework", "other-module"],
 )
 def test_a_file_runs_however_it_was_saved(run, tmp_path, content):
     assert run(content).exit_code == 0
@@ -54,6 +55,15 @@ def test_a_moved_rate_blocks(run):
     assert "first bad step 3" in result.output
 
 
+@pytest.mark.parametrize("fault", ["refuses", "older"])
+def test_a_recipe_that_no_longer_trains_does_not_pass(run, fault):
+    odd = CASES.replace("width=3", "width=3, gamma=1.0")
+    assert run(odd).exit_code == 0
+    result = run(odd + CASES.replace("my recipe", "other") * (fault == "older"), fault=fault)
+    assert result.exit_code == 2
+    assert "my-recipe does not train" in result.stderr
+
+
 @pytest.mark.parametrize(
     ("entry", "cause"),
     [
@@ -63,6 +73,8 @@ def test_a_moved_rate_blocks(run):
         ('call = "torch.StepLR(3)"\nstep = 10', "step"),
         ('call = "StepLR(3)"\nframework = "troch"', "did you mean torch"),
         ("lr = 0.1", "call"),
+        ('call = "torch.StepLR(3)"\nsteps = 2.5', "steps"),
+        ('call = "torch.StepLR(3)"\nschedule = "cosin"', "did you mean cosine"),
     ],
 )
 def test_a_broken_entry_is_named_with_its_file_and_cause(run, entry, cause):

@@ -134,6 +134,45 @@ def test_a_plateau_is_not_a_constant(cli):
         assert "follows a metric" in result.stderr
 
 
+def test_a_floor_that_takes_long_to_reach_is_compared(cli):
+    call = "torch.ReduceLROnPlateau(patience=20, factor=0.5{})"
+    result = cli("compare", call.format(", min_lr=1e-5"), call.format(""), "--lr", 0.1)
+    assert result.exit_code == 1
+    assert "min_lr should be 1e-05" in result.output
+
+
+def test_a_correction_for_one_stream_of_metrics_says_so(cli):
+    calls = "torch.ReduceLROnPlateau(patience=5)", "keras.ReduceLROnPlateau(patience=5)"
+    output = cli("compare", *calls).output
+    assert "patience should be 6" in output
+    assert "Under others, the calls still differ" in output
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "cause"),
+    [
+        (
+            "transformers.get_constant_schedule_with_warmup(10)",
+            "optax.warmup_cosine_decay_schedule(0.0, 1.0, 10, 100)",
+            "it has an extra decay after the warm-up",
+        ),
+        (
+            "torch.MultiStepLR([30, 60])",
+            "mindspore.nn.piecewise_constant_lr([30, 60, 90], [1.0, 0.1, 0.01])",
+            "it has no rate at step 90",
+        ),
+    ],
+)
+def test_only_the_true_cause_is_named(cli, first, second, cause):
+    assert re.findall("Why: (.*)\\.", cli("compare", first, second).output) == [cause]
+
+
+def test_steps_beyond_the_metrics_are_not_dropped_silently(cli):
+    call = "torch.ReduceLROnPlateau()"
+    result = cli("compare", call, call, "--metrics", "3,2,1", "--steps", "0:10")
+    assert "the metrics run out after step 2" in result.stderr
+
+
 def test_plot_draws_both_calls_and_keeps_the_verdict(cli, tmp_path):
     result = cli("compare", "torch.StepLR(3)", "paddle.StepDecay(1.0, 4)", "--plot", "both.svg")
     assert result.exit_code == 1
@@ -144,7 +183,7 @@ def test_plot_draws_both_calls_and_keeps_the_verdict(cli, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (("torch.StepLR(3)", "torch.StepLR(width=3)"), "has no argument width"),
+        (("torch.StepLR(3)", "torch.StepLR(width=3)"), "in the second call: torch"),
         (("torch.LambdaLR(lambda t: 1 / t)", "torch.StepLR(3)"), "fails at 0"),
         (("torch.StepLR(3)", "torch.StepLR(3)", "--plot", "a.gif"), "must end in"),
         (("torch.StepLR(3)", "torch.StepLR(3)", "--second-lr", "nan"), "--second-lr"),

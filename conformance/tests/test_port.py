@@ -189,10 +189,30 @@ def test_verify_runs_the_port(cli, fault, status):
     assert ("# NOT confirmed" if fault else "# Confirmed") in text
 
 
+def test_a_refused_port_is_not_confirmed(cli):
+    options = "--to", "fake", "--verify", "--python", sys.executable
+    result = cli("port", "fake.Stairs(3, gamma=1.0)", *options, fault="refuses")
+    assert result.exit_code == 1
+    assert "# NOT confirmed" in result.stdout
+
+
+def test_a_port_counts_steps_in_integers(cli):
+    call = "torch.SequentialLR([torch.LinearLR(total_iters=1e1), torch.StepLR(1e2)], [1e1])"
+    ported = json.loads(cli("port", call, "--to", "torch", "--json").stdout)["call"]
+    assert all(words in ported for words in ("total_iters=10)", "step_size=100)", "[10]"))
+
+
+@pytest.mark.parametrize("growth", [1, 2])
+def test_endless_restarts_port_to_a_scheduler_that_counts_its_cycles(cli, growth):
+    call = f"torch.CosineAnnealingWarmRestarts(10, {growth})"
+    assert json.loads(cli("port", call, "--to", "timm", "--json").stdout)["exact"]
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
         (("torch.StepLR(3)", "--to", "troch"), "did you mean torch"),
+        (("torch.StepLR(3)", "--to", "optax"), "did you mean jax"),
         (("torch.StepLR(0)", "--to", "jax"), "has no schedule"),
         (("torch.LambdaLR(lambda t: 1 / t)", "--to", "jax"), "fails at 0"),
         (("torch.ReduceLROnPlateau()", "--to", "caffe2"), "no scheduler that follows a metric"),

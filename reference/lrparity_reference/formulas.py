@@ -1,17 +1,19 @@
 """Schedules that a user's own function defines."""
 
 import ast
+import math
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
 
 from lrparity_reference.function import Function, evaluate
 from lrparity_reference.precision import Arithmetic
-from lrparity_reference.schedule import Rate, Schedule, ScheduleError, Time, real, thinned
+from lrparity_reference.schedule import Rate, Real, Schedule, ScheduleError, Time, real, thinned
 
 _STEPS_SHOWN = 12
 _NUDGE = 1e-6
+_STRIDE = 32
 
 
 @dataclass(frozen=True)
@@ -69,17 +71,21 @@ class Multiplicative(Schedule):
 
     start: float
     function: Function
-    # The latest step and its product, so that ascending steps cost one pass.
-    _latest: list[Any] = field(default_factory=list, init=False, repr=False, compare=False)
+    _known: list[Real] = field(default_factory=list, init=False, repr=False, compare=False)
+    """The rate at each multiple of `_STRIDE` so far, so that steps in any order cost one pass."""
 
     def at(self, t: Time, blur: float, arithmetic: Arithmetic) -> Rate:
         step = int(t)
-        resumable = self._latest and self._latest[0] <= step
-        done, value = self._latest if resumable else (0, real(self.start))
-        for index in range(done + 1, step + 1):
-            value *= self.function(index)
-        self._latest[:] = step, value
+        for stride in range(len(self._known), step // _STRIDE + 1):
+            rate = self._onwards(stride - 1, stride * _STRIDE) if stride else real(self.start)
+            self._known.append(rate)
+        value = self._onwards(step // _STRIDE, step)
         return Rate(value, abs(float(value)) * arithmetic.unit * max(1, step))
+
+    def _onwards(self, stride: int, step: int) -> Real:
+        factors = Counter(map(self.function, range(stride * _STRIDE + 1, step + 1)))
+        powers = (real(factor) ** times for factor, times in factors.items())
+        return math.prod(powers, start=self._known[stride])
 
     @property
     def length(self) -> Time:

@@ -122,6 +122,8 @@ def classify(pair: Pair) -> Kind | None:
     """How a result changed; None if it did not."""
     before, after = pair
     kind = _KINDS[_verdict(before), _verdict(after)]
+    if before and after and after.refused and _trained(before):
+        return "changed"
     if kind == "shared" and before and after and before != after:
         if novelty(before, after):
             return "changed"
@@ -136,6 +138,10 @@ def name(run: Run) -> str:
 
 def _verdict(result: Result | None) -> Verdict | None:
     return result.verdict if result else None
+
+
+def _trained(result: Result) -> bool:
+    return result.verdict in (*PASSING, "inconclusive") and not result.refused
 
 
 def _pairs(baseline: Run, candidate: Run) -> Iterator[Pair]:

@@ -7,11 +7,10 @@ from pathlib import Path
 import msgspec
 
 from lrparity_reports import storage
-from lrparity_reports.runfile import Finding, Result, Run, Timing, simplest_first
+from lrparity_reports.runfile import MOST_EXAMPLES, Finding, Result, Run, Timing, simplest_first
 from lrparity_reports.storage import ReportError
 from lrparity_reports.text import one_line
 
-_EXAMPLES = 3
 _STRONGEST_FIRST = ("stale", "new", "known", "fixed")
 
 
@@ -104,7 +103,7 @@ def _provenance(run: Run) -> dict[str, object]:
 def _joined(parts: list[Finding], results: dict[str, Result]) -> Finding:
     """A new finding is worded after its best example, so the part that has it speaks for all."""
     examples = (results[id_] for part in parts for id_ in part.results if id_ in results)
-    best = [result.id for result in sorted(examples, key=simplest_first)[:_EXAMPLES]]
+    best = [result.id for result in sorted(examples, key=simplest_first)[:MOST_EXAMPLES]]
     lead = next((part for part in parts if part.results[:1] == best[:1]), parts[0])
     status = min((part.status for part in parts), key=_STRONGEST_FIRST.index)
     return msgspec.structs.replace(lead, status=status, results=best)

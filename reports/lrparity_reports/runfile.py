@@ -6,6 +6,8 @@ from typing import Literal, TypeAlias, get_args
 import msgspec
 
 FORMAT = 1
+MOST_EXAMPLES = 3
+"""How many results a finding lists."""
 
 Verdict: TypeAlias = Literal[
     "conforms", "dialect", "diverges", "crash", "inconclusive", "unsupported", "not_run"
@@ -86,6 +88,8 @@ class Result(_Record, frozen=True):
     finding: str | None = None
     other_faults: list[Evidence] = []
     """The other traces that went wrong, without diagnosis or surrounding rates."""
+    refused: bool = False
+    """It conforms by refusing a call that has a schedule, so no rate was checked."""
 
 
 class Finding(_Record, frozen=True):
@@ -122,7 +126,7 @@ class Expression(_Record, frozen=True):
     docs: str
 
 
-class Schedule(_Record, frozen=True):
+class CatalogueEntry(_Record, frozen=True):
     """A row of the matrix."""
 
     name: str
@@ -196,7 +200,7 @@ class Run(_Record, frozen=True):
     """In the order of their ids."""
     findings: list[Finding]
     dialects: list[Dialect]
-    catalogue: list[Schedule]
+    catalogue: list[CatalogueEntry]
     uncovered: list[str]
     timing: Timing
     shard: Shard | None = None

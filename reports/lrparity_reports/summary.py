@@ -29,7 +29,16 @@ def untested(run: Run) -> str | None:
     )
     if run.results and not any(tested):
         return one_line(f"nothing was tested: {run.results[0].detail}")
+    if run.selection.cases and (idle := next(_untrained(run), None)):
+        return one_line(f"the case {idle.case} does not train in this release: {idle.detail}")
     return None
+
+
+def _untrained(run: Run) -> Iterator[Result]:
+    """The results of the cases that the framework refuses or lacks, in every mode."""
+    ran = [r for r in run.results if r.verdict != "not_run" and r.scenario != "reject"]
+    trained = {(r.api, r.case) for r in ran if r.verdict != "unsupported" and not r.refused}
+    return (result for result in ran if (result.api, result.case) not in trained)
 
 
 def describe(run: Run) -> str:

@@ -44,6 +44,20 @@ def test_every_pair_of_verdicts(make, changes, before, after):
     assert found == ([(kind, blocks)] if kind else [])
 
 
+@pytest.mark.parametrize(
+    ("before", "kinds"),
+    [
+        ({}, ["changed"]),
+        ({"verdict": "inconclusive"}, ["changed"]),
+        ({"verdict": "diverges"}, ["fixed"]),
+        ({"refused": True}, []),
+    ],
+)
+def test_refusing_a_call_that_trained_blocks(make, changes, before, kinds):
+    found = changes(make.result(**before), make.result(refused=True))
+    assert [change.kind for change in found] == kinds
+
+
 def window(*rates):
     return {"steps": list(range(4, 4 + len(rates))), "observed_rates": list(rates)}
 

@@ -10,7 +10,7 @@ import msgspec
 import pytest
 
 from lrparity_reports import runfile, site
-from lrparity_reports.runfile import Curve, Expression, Schedule
+from lrparity_reports.runfile import CatalogueEntry, Curve, Expression
 from lrparity_reports.site import folder
 from lrparity_reports.site.calls import laid_out
 from lrparity_reports.site.findings import stories_of
@@ -27,7 +27,9 @@ STAIRS = Curve([0, 1, 2], [1.0, 0.5, 0.25])
 
 def catalogue(curve=STAIRS):
     expression = Expression("toy.Step(3)", 0.1, curve, "") if curve else None
-    return [Schedule("step", "Step", r"\gamma^t", "Halves.", "", STAIRS, expression=expression)]
+    return [
+        CatalogueEntry("step", "Step", r"\gamma^t", "Halves.", "", STAIRS, expression=expression)
+    ]
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from lrparity_reports import site
-from lrparity_reports.runfile import Curve, Dialect, Expression, Mode, Run, Schedule
+from lrparity_reports.runfile import CatalogueEntry, Curve, Dialect, Expression, Mode, Run
 
 CHROMIUM = next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
@@ -39,7 +39,7 @@ def sample_runs(make):
 
     def row(name, curve):
         call = Expression(f"toy.{name.title()}(3)", 0.1, curve, DOCS) if curve else None
-        return Schedule(
+        return CatalogueEntry(
             name, name.title(), r"\eta\,\gamma^{t}", "Falls.", DOCS, stairs, expression=call
         )
 

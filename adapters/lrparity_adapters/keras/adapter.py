@@ -19,6 +19,7 @@ ADAPTER = Adapter(
     bindings=BINDINGS,
     express=express,
     findings=FINDINGS,
+    aliases=("tf", "tensorflow"),
     refusals=("ValueError", "TypeError"),
     modes=(
         Mode(

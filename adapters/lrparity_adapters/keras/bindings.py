@@ -186,7 +186,7 @@ def reduce_on_plateau(
 ) -> Meaning:
     require(factor < 1, "factor is not below 1")
     if mode == "auto" and monitor not in ("loss", "val_loss"):
-        raise Undefined("the direction depends on the metrics that the model was compiled with")
+        raise Undefined("the direction depends on the model's metrics; give mode='min' or 'max'")
     schedule = Plateau(
         optimizer.lr,
         metrics,

@@ -19,6 +19,13 @@ ADAPTER = Adapter(
     bindings=BINDINGS,
     express=express,
     findings=FINDINGS,
+    aliases=(
+        *(
+            f"{kind}_lr"
+            for kind in ("cosine", "multistep", "plateau", "poly", "step", "tanh", "wsd")
+        ),
+        "scheduler_factory",
+    ),
     more_cases=more_cases,
     refusals=("AssertionError", *TORCH.refusals),
     modes=(

@@ -82,9 +82,9 @@ def _decay(fall: Schedule, span: int) -> Iterator[Call]:
         case NaturalExp(_, decay):
             yield lr.step(decay_t=1, decay_rate=math.exp(-decay))
         case WarmRestarts(start, end, period, growth, decay):
-            yield from _cycle(Cosine(start, end, period), **_cycling(period, growth, decay, span))
+            yield from _cycling(Cosine(start, end, period), period, growth, decay, span)
         case Repeat(cycle, period, growth, None):
-            yield from _cycle(cycle, **_cycling(period, growth, 1.0, span))
+            yield from _cycling(cycle, period, growth, 1.0, span)
         case InverseTime():
             yield from _inverse(fall, 0.0, span)
         case Clamp(InverseTime() as inner, low, math.inf):
@@ -102,11 +102,15 @@ def _decay(fall: Schedule, span: int) -> Iterator[Call]:
             yield from _cycle(fall)
 
 
-def _cycling(period: Time, growth: float, decay: float, span: int) -> dict[str, Any]:
+def _cycling(
+    shape: Schedule, period: Time, growth: float, decay: float, span: int
+) -> Iterator[Call]:
+    """With just enough cycles for the training, and then with as good as no limit."""
     count, covered, length = 0, period * 0, period
     while covered < span and length >= 1:
         count, covered, length = count + 1, covered + length, length * exact(growth)
-    return {"cycle_mul": growth, "cycle_decay": decay, "cycle_limit": count}
+    for limit in (count, 10**7 if growth == 1 else 100):
+        yield from _cycle(shape, cycle_mul=growth, cycle_decay=decay, cycle_limit=limit)
 
 
 def _cycle(shape: Schedule, **more: Any) -> Iterator[Call]:

@@ -4,13 +4,14 @@ import json
 import re
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import msgspec
 
 from lrparity._cases.subject import MOST_STEPS, Subject, step_range
+from lrparity._catalogue import CATALOGUE
 from lrparity_adapters import registry
-from lrparity_adapters.adapter import Adapter
+from lrparity_adapters.adapter import Adapter, Mode
 from lrparity_adapters.call import InputError
 from lrparity_adapters.case import SCENARIOS, Case, Contract, Origin
 from lrparity_adapters.parsing import parse
@@ -24,9 +25,9 @@ class _Entry(msgspec.Struct, forbid_unknown_fields=True):
     name: str | None = None
     framework: str | None = None
     lr: Annotated[float, msgspec.Meta(ge=0, le=1e30)] = 1.0
-    steps: Annotated[int, msgspec.Meta(gt=0, le=MOST_STEPS)] | str | None = None
+    steps: Annotated[float, msgspec.Meta(gt=0, le=MOST_STEPS, multiple_of=1)] | str | None = None
     metrics: Annotated[tuple[float, ...], msgspec.Meta(min_length=1)] | None = None
-    optimizer: Literal["sgd", "adam"] = "sgd"
+    optimizer: str = "sgd"
     scenarios: Annotated[tuple[str, ...], msgspec.Meta(min_length=1)] | None = None
     modes: Annotated[tuple[str, ...], msgspec.Meta(min_length=1)] | None = None
     schedule: str | None = None
@@ -72,17 +73,17 @@ def read_contracts(path: Path) -> list[Contract]:
 
 def _case(entry: _Entry, index: int, origin: Origin, own: Adapter | None) -> tuple[Adapter, Case]:
     adapter, call = parse(entry.call, registry.load(entry.framework) if entry.framework else own)
-    modes = [mode.name for mode in adapter.modes_of(call)]
+    steps = range(int(entry.steps)) if isinstance(entry.steps, float) else entry.steps
     case = Case(
         re.sub(r"[/\s]+", "-", (entry.name or "").strip()) or f"case-{index}",
         call,
         entry.lr,
-        None if entry.steps is None else step_range(str(entry.steps)),
+        step_range(steps) if isinstance(steps, str) else steps,
         entry.metrics,
-        entry.optimizer,
+        "adam" if choose(entry.optimizer, ("sgd", "adam"), "optimizer") == "adam" else "sgd",
         entry.scenarios and tuple(choose(name, SCENARIOS, "scenario") for name in entry.scenarios),
-        entry.modes and tuple(choose(name, modes, "mode") for name in entry.modes),
-        entry.schedule,
+        entry.modes and _modes(entry.modes, adapter.modes_of(call)),
+        entry.schedule and choose(entry.schedule, [row.name for row in CATALOGUE], "schedule"),
         entry.model,
         origin,
         entry.history,
@@ -90,6 +91,13 @@ def _case(entry: _Entry, index: int, origin: Origin, own: Adapter | None) -> tup
     if origin == "user":
         Subject(adapter, case).require_sense()
     return adapter, case
+
+
+def _modes(names: tuple[str, ...], modes: list[Mode]) -> tuple[str, ...]:
+    """The modes that are named, themselves or by their kind."""
+    known = list(dict.fromkeys(word for mode in modes for word in (mode.name, mode.kind)))
+    chosen = {choose(name, known, "mode") for name in names}
+    return tuple(mode.name for mode in modes if chosen & {mode.name, mode.kind})
 
 
 def case_entry(case: Case) -> str:

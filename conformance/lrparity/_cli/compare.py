@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from lrparity._cases.subject import Subject
 from lrparity._cli.options import call_options, scheduled
 from lrparity._cli.rates import plot_option
 from lrparity._porting import comparison, plot, wording
@@ -42,8 +43,8 @@ def compare(
     if not 0 <= (second_lr or 0) < math.inf:
         raise InputError(f"--second-lr must be a finite rate that is not negative, not {second_lr}")
     found = comparison.compare(
-        scheduled(first, lr, steps, metrics),
-        scheduled(second, lr if second_lr is None else second_lr, None, metrics),
+        _read("first", first, lr, steps, metrics),
+        _read("second", second, lr if second_lr is None else second_lr, None, metrics),
     )
     goal, step = found.goal, found.difference.first.step if found.difference else None
     if picture:
@@ -58,6 +59,15 @@ def compare(
     click.echo(printable("\n".join([*lines, *([f"Wrote {picture}"] if picture else [])])))
     if found.difference:
         raise SystemExit(1)
+
+
+def _read(
+    which: str, text: str, lr: float, steps: range | None, metrics: tuple[float, ...] | None
+) -> Subject:
+    try:
+        return scheduled(text, lr, steps, metrics)
+    except InputError as error:
+        raise InputError(f"in the {which} call: {error}") from None
 
 
 def _same(found: Comparison) -> Iterator[str]:
@@ -76,6 +86,8 @@ def _different(found: Comparison, where: Difference) -> Iterator[str]:
         yield from (f"Fix: {change}." for change in changes(found.second, found.corrected))
         yield f"Corrected{wording.optimizer(found.corrected)}:"
         yield f"  {found.corrected.case.call}"
+        if found.partly:
+            yield "That mends it under these metrics. Under others, the calls still differ."
     else:
         name = found.second.adapter.name
         yield f"No known call of {name} is exact; `lrparity port --to {name}` shows the nearest."

@@ -67,4 +67,7 @@ def scheduled(
         raise InputError(f"{call.name} has no schedule here: {subject.undefined}")
     if not subject.steps:
         raise InputError(f"{call.name} has no rates from step {subject.steps.start} on")
+    if steps and subject.steps.stop < steps.stop:
+        source = "metrics" if subject.metrics else "rates"
+        click.echo(f"Note: the {source} run out after step {subject.steps[-1]}.", err=True)
     return subject

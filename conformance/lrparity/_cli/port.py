@@ -145,7 +145,7 @@ def _verify(found: Port, python: str | None, modes: tuple[str, ...]) -> tuple[bo
         raise Trouble("interrupted")
     _, *details = summary.itemize(done).splitlines()
     release = f"{adapter.name} {done.target.version}"
-    if any(result.verdict in FAILING for result in done.results):
+    if any(result.verdict in FAILING or result.refused for result in done.results):
         return False, [f"NOT confirmed: {release} does not apply these rates.", *details]
     if reason := summary.untested(done):
         raise Trouble(reason)

@@ -95,10 +95,10 @@ def _target(adapter: Adapter, hello: Hello, interpreter: Interpreter) -> runfile
     )
 
 
-def _catalogue(adapter: Adapter) -> Iterator[runfile.Schedule]:
+def _catalogue(adapter: Adapter) -> Iterator[runfile.CatalogueEntry]:
     for entry in CATALOGUE:
         subject = collection.expressed(adapter, entry)
-        yield runfile.Schedule(
+        yield runfile.CatalogueEntry(
             entry.name,
             entry.title,
             entry.formula,

@@ -14,8 +14,6 @@ from lrparity_adapters.finding import Finding
 from lrparity_reports import runfile
 from lrparity_reports.runfile import FAILING, PASSING, Evidence, Result
 
-_EXAMPLES = 3
-
 
 class Ledger:
     def __init__(self, adapter: Adapter, version: str, pinned: bool) -> None:
@@ -100,7 +98,7 @@ class Ledger:
             status,
             apis=list(dict.fromkeys(each.api for each in bindings)) or list(finding.apis),
             script=self._adapter.script(finding).read_text(encoding="utf-8"),
-            results=[result.id for result in results[:_EXAMPLES]],
+            results=[result.id for result in results[: runfile.MOST_EXAMPLES]],
             docs=list(dict.fromkeys(each.docs for each in bindings)),
             versions=finding.versions,
             upstream=finding.upstream,
@@ -116,6 +114,6 @@ class Ledger:
             "new",
             apis=[first.api],
             script=replay_script(item, first.evidence),
-            results=[result.id for result in results[:_EXAMPLES]],
+            results=[result.id for result in results[: runfile.MOST_EXAMPLES]],
             docs=list(dict.fromkeys(b.docs for b in self._adapter.bindings if b.api == first.api)),
         )

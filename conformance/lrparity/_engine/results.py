@@ -51,6 +51,7 @@ def result_of(
         fault,
         finding.id if finding else None,
         [_in_short(other) for other in judgement.faults if other is not fault],
+        judgement.refused,
     )
 
 

@@ -25,6 +25,8 @@ class Judgement:
     faults: list[Evidence] = field(default_factory=list)
     """One for each trace that went wrong."""
     dialects: list[Dialect] = field(default_factory=list)
+    refused: bool = False
+    """The call has a schedule, but an argument so odd that refusing it is right too."""
 
 
 def judge(item: Item, answer: Answer) -> Judgement:
@@ -41,7 +43,8 @@ def judge(item: Item, answer: Answer) -> Judgement:
     refusal = answer.traces[0].raised
     if refusal and refusal.step is None and _deliberate(item, refusal):
         if meaning.refusable or meaning.undefined:
-            return Judgement("conforms", f"refused with {refusal.kind}")
+            detail = f"refused with {refusal.kind}: {refusal.message}"
+            return Judgement("conforms", detail, refused=not meaning.undefined)
         return _diverges("refused", f"refuses a valid call: {refusal.kind}: {refusal.message}")
     if faults := [fault for trace in answer.traces if (fault := _fault(item, trace))]:
         return Judgement("diverges", "", faults)
@@ -147,7 +150,8 @@ def _remarks(item: Item, traces: list[Trace]) -> Iterator[str]:
     if undefined := item.subject.undefined:
         yield f"unspecified: {undefined}"
     if (lowest := min((min(trace.rates) for trace in traces), default=0)) < 0:
-        yield f"rounding makes a rate negative: {lowest:.3g}"
+        meant = any(rate < 0 for rate in item.subject.schedule.rates(traces[0].steps))
+        yield f"{'the formula' if meant else 'rounding'} makes a rate negative: {lowest:.3g}"
     if traces and (step := traces[0].steps[-1]) > 1000:
         reading = next(_oracles(item, traces[0]))
         (rounded,), exact = reading.bands([step])[0], reading.schedule.rate(step)

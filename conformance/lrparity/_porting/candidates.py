@@ -18,7 +18,8 @@ _MOST_PER_SCHEDULE = 24
 def direct(goal: Goal, target: Adapter) -> Iterator[Subject]:
     """What the framework makes of the schedule itself, the likeliest first."""
     if goal.subject.adapter is target:
-        yield goal.subject
+        case = goal.subject.case
+        yield instead(goal.subject, target, _whole_steps(case.call, target), case.lr)
     yield from _expressed(goal, target, [noiseless(goal.subject)])
 
 
@@ -45,6 +46,20 @@ def tidy(value: Any) -> Any:
             return type(value)(map(tidy, value))
         case dict():
             return {key: tidy(item) for key, item in value.items()}
+    return value
+
+
+def _whole_steps(value: Any, target: Adapter) -> Any:
+    """A call with 100 for a count of 1e2 steps, which frameworks may refuse."""
+    match value:
+        case Call():
+            parameters = target.bindings.of(value).parameters
+            whole = {
+                k: parameters[k].whole(v) for k, v in value.arguments.items() if k in parameters
+            }
+            return value.changed(**{k: _whole_steps(v, target) for k, v in whole.items()})
+        case list() | tuple():
+            return type(value)(_whole_steps(item, target) for item in value)
     return value
 
 

@@ -49,8 +49,9 @@ def restart(goal: Goal, given: Promise) -> str | None:
     last = phases(given.schedule)[-1]
     start = math.ceil(last.start)
     steps = range(start, min(goal.steps.stop, 2 * start + _FEWEST_STEPS))
-    whole = Promise(last.shape)
-    if not (start and steps) or first_difference(goal.promise, whole, steps, goal.arithmetic):
+    if isinstance(last.shape, Constant) or not (start and steps):
+        return None
+    if first_difference(goal.promise, Promise(last.shape), steps, goal.arithmetic):
         return None
     return f"its last phase starts the count of steps again from 0, at step {start}"
 
@@ -84,6 +85,8 @@ def structural(wanted: Schedule, given: Schedule) -> Iterator[str]:
         firsts = rights[0].shape, wrongs[0].shape
         if _rises(firsts[0]) != _rises(firsts[1]) and all(map(_kind, firsts)):
             yield f"it has {'no' if _rises(rights[0].shape) else 'an extra'} warm-up"
+        elif _only_warms_up(rights) != _only_warms_up(wrongs):
+            yield f"it has {'an extra' if _only_warms_up(rights) else 'no'} decay after the warm-up"
         rights, wrongs = rights[-1:], wrongs[-1:]
         if any(_rises(p.shape) or isinstance(p.shape, Constant) for p in (*rights, *wrongs)):
             return
@@ -99,6 +102,10 @@ def _curves(schedule: Schedule) -> list[Phase]:
 
 def _rises(shape: Schedule) -> bool:
     return isinstance(shape, _Ramp) and shape.start < shape.end
+
+
+def _only_warms_up(curves: list[Phase]) -> bool:
+    return len(curves) == 1 and _rises(curves[0].shape)
 
 
 def _tables(right: Piecewise, wrong: Piecewise) -> Iterator[str]:

@@ -22,18 +22,22 @@ class Comparison:
     causes: list[str] = field(default_factory=list)
     """Each is a clause about the second call."""
     corrected: Subject | None = None
+    partly: bool = False
+    """Whether the correction holds only under the metrics that showed the difference."""
 
 
 def compare(first: Subject, second: Subject) -> Comparison:
     if bool(first.metrics) != bool(second.metrics):
         raise InputError("only one of the calls follows a metric, so they cannot be compared")
-    goal, second = Goal(first, _coarser(first, second)).hardest(second)
+    whole = Goal(first, _coarser(first, second))
+    goal, second = whole.hardest(second)
     difference = measure(goal, second)
     if difference is None:
         return Comparison(goal, second, None)
     corrected = correct(Goal(first), second, difference) or correct(goal, second, difference)
+    partly = corrected is not None and not whole.met_by(corrected)
     found = explain(goal, second, difference, corrected)
-    return Comparison(goal, second, difference, found, corrected)
+    return Comparison(goal, second, difference, found, corrected, partly)
 
 
 def explain(
@@ -53,7 +57,7 @@ def explain(
     return (
         list(causes.structural((corrected or goal.subject).schedule, given.schedule))
         or dialects_at(goal.subject, given, range(max(1, step - 1), step + 2))
-        or ([factor] if factor else dialects_at(goal.subject, given, range(step + 1)))
+        or ([factor] if factor else [])
     )
 
 

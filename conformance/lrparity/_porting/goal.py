@@ -39,6 +39,7 @@ _LONGEST_PRODUCT = 5000
 _OPEN_END = 3
 """A last phase without an end is shown until the training is this many times as old."""
 _TRIAL_METRICS = 200
+_LONG_STALL = 5000
 _BLUR_PER_STEP = 4e-15
 
 
@@ -203,3 +204,4 @@ def _trials() -> Iterator[tuple[float, ...]]:
     for level, sign in ((1, -1), (1, 1), (1024, -1), (1024, 1)):
         # Progress that fades, so that it passes below every threshold in turn.
         yield tuple(level * (2 - sign * 0.9**step) for step in steps)
+    yield (1.0,) * _LONG_STALL  # A patient scheduler takes this long to reach its floor.

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from operator import attrgetter
 
-from lrparity_reports.runfile import FAILING, PASSING, Result, Schedule
+from lrparity_reports.runfile import FAILING, PASSING, CatalogueEntry, Result
 from lrparity_reports.site.circumstances import (
     PLAIN,
     circumstance,
@@ -96,7 +96,7 @@ def _confinement(results: Sequence[Result], release: Release) -> list[str]:
 
 
 class Cell:
-    def __init__(self, schedule: Schedule, release: Release) -> None:
+    def __init__(self, schedule: CatalogueEntry, release: Release) -> None:
         self.schedule, self.release = schedule, release
         self._known = release.schedules.get(schedule.name)
         self.expression = self._known.expression if self._known else None

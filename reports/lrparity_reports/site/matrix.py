@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from lrparity_reports.runfile import Schedule
+from lrparity_reports.runfile import CatalogueEntry
 from lrparity_reports.site.cells import Cell, Standing
 from lrparity_reports.site.circumstances import last_name
 from lrparity_reports.site.links import slug
@@ -13,7 +13,7 @@ _MOST_NOTES = 2
 
 @dataclass(frozen=True)
 class Row:
-    schedule: Schedule
+    schedule: CatalogueEntry
     cells: dict[Release, Cell]
 
     @property
@@ -32,7 +32,7 @@ class Matrix:
     def __init__(self, frameworks: list[Framework]) -> None:
         self.frameworks = frameworks
         self.releases = [release for framework in frameworks for release in framework.releases]
-        schedules: dict[str, Schedule] = {}
+        schedules: dict[str, CatalogueEntry] = {}
         for release in sorted(self.releases, key=lambda each: each.run.date, reverse=True):
             for schedule in release.run.catalogue:
                 schedules.setdefault(schedule.name, schedule)
