@@ -77,7 +77,7 @@ def test_rates(schedule, rates):
         (lambda: exponential(1, 0.5, every=0), "must be positive"),
         (lambda: lrparity.piecewise({3: 0.1}), "step 0"),
         (lambda: constant(1).rate(-1), "not negative"),
-            (lambda: cosine(1, 0, 2.5), "whole number"),
+        (lambda: cosine(1, 0, 2.5), "whole number"),
         (lambda: from_call("torch.StepLr(3)"), "did you mean StepLR"),
         (lambda: from_call("torch.StepLR()"), "needs the argument step_size"),
         (lambda: from_call("__import__('os').getcwd()"), "not the name of a scheduler"),

@@ -91,3 +91,8 @@ def test_a_folder_with_the_name_of_the_release_is_ambiguous(fake, tmp_path, monk
     assert wanted(fake, ["fork"], gpu=False).together == [str(tmp_path / "fork")]
     with pytest.raises(InputError, match=r"both a release and a folder here; .* \./fake"):
         wanted(fake, ["fake"], gpu=False)
+
+
+def test_a_framework_without_pins_builds_no_empty_environment(fake):
+    with pytest.raises(InputError, match="no extra fake"):
+        built(fake, print)

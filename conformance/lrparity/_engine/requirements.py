@@ -51,6 +51,10 @@ def wanted(adapter: Adapter, install: Sequence[str], gpu: bool) -> Wanted:
     main = canonicalize_name(environment.distribution)
     own = [_Source(str(pin), canonicalize_name(pin.name)) for pin in pins(adapter.name)]
     given = [_source(text, main) for text in install]
+    if not (own or given):
+        raise InputError(
+            f"lrparity has no extra {adapter.name}; add it, and install lrparity again"
+        )
     replaced = {each.name if each.name in {pin.name for pin in own} else main for each in given}
     # A bound such as numpy<2 is a constraint of the framework's, and stays.
     kept = [pin for pin in own if pin.name not in replaced or "==" not in pin.text]
