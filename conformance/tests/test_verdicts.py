@@ -3,13 +3,18 @@
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
+from lrparity._engine.environments import Interpreter
+from lrparity._engine.plan import plan
+from lrparity._engine.worker import Worker
 from lrparity_adapters.case import Case
 from lrparity_adapters.finding import WRONG_RATE, Finding, Witness
 from lrparity_adapters.parsing import parse
 from lrparity_reports import summary
+from lrparity_reports.runfile import Selection
 
 MODEL = "Stairs/three/"
 
@@ -221,3 +226,16 @@ def test_a_new_finding_has_a_script_that_fails_only_while_the_fault_is_there(
     assert "expected" in faulty.stdout
     monkeypatch.setenv("FAKE_FAULT", "")
     assert subprocess.run(command, capture_output=True).returncode == 0
+
+
+def test_an_exception_at_the_end_of_one_trace_costs_no_other(fake, monkeypatch):
+    monkeypatch.setenv("FAKE_FAULT", "raises")
+    case = Case("call", parse("fake.Stairs(3)", fake)[1], steps=range(9))
+    (item,) = plan(fake, Selection(False, ["eager"], ["cpu"], ["reuse"]), [case]).items
+    job = replace(item.job(), earlier_call=case.call.source)
+    with Worker(fake, Interpreter(Path(sys.executable), "", False)) as worker:
+        (answer,) = worker.answers([job])
+    assert [(t.label, t.raised.step) for t in answer.traces[1:3]] == [
+        ("a second scheduler", 7),
+        ("a scheduler after one with other rates", 7),
+    ]

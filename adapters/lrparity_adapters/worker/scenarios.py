@@ -134,11 +134,12 @@ class _Play:
             training = self._start()
             half = job.stop // 2
             self._train(training, 0, half, job.probes[: bisect_left(job.probes, half)])
-        if not self.current[0].raised:
+        trains = not self.current[0].raised
+        if trains:
             with self._tracing("a second scheduler", 0):
                 training.restart()
                 self._train(training, 0, job.stop, job.probes)
-        if job.earlier_call and not self.current[0].raised:
+        if trains and job.earlier_call:
             with self._tracing("a scheduler after one with other rates", 0):
                 changing = replace(job, call=job.earlier_call)
                 training = self.driver.start(changing, job.rates[:1])
