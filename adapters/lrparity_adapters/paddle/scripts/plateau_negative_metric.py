@@ -12,5 +12,5 @@ for loss in (1.0, -1.0):
     rates[loss] = scheduler()
 
 print("observed after seven losses of -1:", rates[-1.0])
-print("expected, as after seven losses of 1:", rates[1.0])
+print("expected as after seven losses of 1:", rates[1.0])
 sys.exit(0 if rates[-1.0] == rates[1.0] else 1)
