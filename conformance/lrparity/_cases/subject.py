@@ -2,6 +2,7 @@
 
 from functools import cached_property
 
+from lrparity._cases.history import furthest
 from lrparity._cases.metrics import STALLING
 from lrparity_adapters.adapter import Adapter
 from lrparity_adapters.call import InputError
@@ -26,18 +27,6 @@ def step_range(text: str) -> range:
     if not 0 <= steps.start < steps.stop <= MOST_STEPS:
         raise InputError(f"steps A:B need 0 <= A < B <= {MOST_STEPS:,}, not {text!r}")
     return steps
-
-
-def _furthest(history: tuple[str, ...]) -> int:
-    """A step beyond all that a history reaches."""
-    position = saved = furthest = 0
-    for verb, _, number in (action.partition(" ") for action in history):
-        if verb == "save":
-            saved = position
-        else:
-            position = saved if verb == "load" else int(number) + position * (verb == "step")
-        furthest = max(furthest, position)
-    return furthest + 1
 
 
 class Subject:
@@ -106,7 +95,7 @@ class Subject:
     def steps(self) -> range:
         steps = self.case.steps or range(min(self._horizon(), MOST_STEPS))
         if self.case.history:
-            steps = range(_furthest(self.case.history))
+            steps = range(furthest(self.case.history))
         return range(steps.start, min(steps.stop, self.ends or steps.stop))
 
     @property
@@ -150,8 +139,7 @@ class Subject:
             and "save" not in verbs[: verbs.index("load")],
             "jumps, which this call does not offer": "jump" in verbs
             and "jump" not in self.features,
-            "goes on for longer than its rates or metrics": _furthest(history) - 1
-            > self.steps.stop,
+            "goes on for longer than its rates or metrics": furthest(history) - 1 > self.steps.stop,
         }
         for problem in filter(problems.get, problems):
             raise InputError(f"the history {problem}")

@@ -4,13 +4,15 @@ import math
 from collections.abc import Iterator
 from types import SimpleNamespace
 
+from msgspec.structs import replace
 from packaging.specifiers import SpecifierSet
 from packaging.version import InvalidVersion, Version
 
+from lrparity._cases.history import starts_before_saving
 from lrparity._engine.item import Item
 from lrparity_adapters.adapter import Adapter
 from lrparity_adapters.call import Call
-from lrparity_adapters.case import Contract
+from lrparity_adapters.case import Case, Contract
 from lrparity_adapters.finding import Divergence, Finding, Witness
 from lrparity_reports.runfile import Evidence, Number
 
@@ -38,7 +40,8 @@ def explains(finding: Finding, item: Item, fault: Evidence) -> bool:
             finding.when(divergence)
             for scenario in scenarios
             if scenario in (finding.scenarios or scenarios)
-            for divergence in _divergences(finding, item, fault, scenario)
+            for at in _origins(item, fault)
+            for divergence in _divergences(finding, item, replace(fault, at=at), scenario)
         )
     )
 
@@ -51,6 +54,13 @@ def bears_out(witness: Witness, fault: Evidence) -> bool:
         return fault.symptom == witness.observed
     observed = _float(fault.observed)
     return observed is not None and math.isclose(observed, witness.observed, rel_tol=1e-3)
+
+
+def _origins(item: Item, fault: Evidence) -> Iterator[int | None]:
+    """The resumes and jumps that may be to blame: a load hands on what was saved wrong."""
+    yield fault.at
+    if isinstance(item.case, Case) and fault.at is not None and fault.step == fault.at:
+        yield from starts_before_saving(item.case.history, fault.at)
 
 
 def _float(value: Number | None) -> float | None:
