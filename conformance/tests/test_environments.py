@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from lrparity._engine.environments import SetupError, built
+from lrparity._engine.environments import SetupError, built, isolated_variables
 from lrparity._engine.requirements import wanted
 from lrparity_adapters import registry
 from lrparity_adapters.adapter import Environment
@@ -44,6 +44,13 @@ def test_two_runs_share_one_build_and_a_rebuilt_wheel_is_never_stale(fake, tmp_p
     assert (answer(first), answer(rebuilt)) == ("1\n", "2\n")
     assert first.wheels.keys() == rebuilt.wheels.keys()
     assert first.wheels != rebuilt.wheels
+
+
+def test_a_framework_is_byte_compiled_by_its_first_import(fake, tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
+    python = built(fake, print, [write_wheel(tmp_path, 1)]).python
+    subprocess.run([python, "-c", "import fake"], env=isolated_variables(), check=True)
+    assert list((tmp_path / "cache").rglob("fake.*.pyc"))
 
 
 def test_a_failed_build_gives_the_cause_and_is_not_cached(fake, tmp_path):

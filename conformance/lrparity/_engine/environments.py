@@ -63,7 +63,9 @@ def built(
 def isolated_variables() -> dict[str, str]:
     """The process environment, less what would put the harness's packages on an import path."""
     leaking = ("PYTHONPATH", "PYTHONHOME", "PYTHONSTARTUP", "PYTHONWARNINGS", "PYTHONOPTIMIZE")
-    return {name: value for name, value in os.environ.items() if name not in leaking}
+    # Many container images set this. A framework would be compiled afresh at every start.
+    slowing = ("PYTHONDONTWRITEBYTECODE",)
+    return {name: value for name, value in os.environ.items() if name not in leaking + slowing}
 
 
 def _build(adapter: Adapter, python: Path, folder: Path, needs: Wanted, say: Say) -> None:
