@@ -61,7 +61,7 @@ def built(
 
 
 def isolated_variables() -> dict[str, str]:
-    """The process environment, less what would put the harness's packages on an import path."""
+    """The process environment, less the harness's own Python settings."""
     leaking = ("PYTHONPATH", "PYTHONHOME", "PYTHONSTARTUP", "PYTHONWARNINGS", "PYTHONOPTIMIZE")
     # Many container images set this. A framework would be compiled afresh at every start.
     slowing = ("PYTHONDONTWRITEBYTECODE",)
