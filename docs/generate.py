@@ -1,7 +1,6 @@
 """Rewrites the run file's schema, and the tables that end each page in docs/frameworks."""
 
 import json
-import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -10,9 +9,12 @@ import msgspec
 from lrparity._checks import SCENARIOS
 from lrparity._suite import collection
 from lrparity._suite.crossings import optimizers_of
+from lrparity._suite.described import described
 from lrparity_adapters import registry
 from lrparity_adapters.kit.adapter import Adapter
 from lrparity_adapters.kit.meaning import Meaning
+from lrparity_reports.findings import worst_first
+from lrparity_reports.markup import prose
 from lrparity_reports.runfile import Run
 
 MARK = "<!-- Generated below this line by docs/generate.py. -->"
@@ -26,17 +28,13 @@ def table(title: str, header: str, rows: Iterable[Iterable[str]]) -> Iterator[st
         yield from (*lines, "")
 
 
-def text(words: str) -> str:
-    return re.sub(r"([*|<\[]|(?<!\w)_)", r"\\\1", words)
-
-
 def tables(adapter: Adapter) -> Iterator[str]:
     installed = ", ".join(f"`{pin}`" for pin in adapter.environment.pins)
     yield f"Installed by `tox -e {adapter.name}`: {installed}.\n"
     yield from table(
         "Modes",
         "Mode | Kind | What runs | Working precision",
-        ((f"`{m.name}`", m.kind, text(m.description), m.working.name) for m in adapter.modes),
+        ((f"`{m.name}`", m.kind, prose(m.description), m.working.name) for m in adapter.modes),
     )
     apis = (
         (
@@ -62,20 +60,22 @@ def tables(adapter: Adapter) -> Iterator[str]:
     for subject in collection.subjects(adapter, full=False):
         if isinstance(subject.meaning, Meaning) and subject.case.origin != "composition":
             for each in subject.meaning.dialects:
-                key = each.name, text(each.description), each.basis
+                key = each.name, prose(each.description), each.basis
                 dialects.setdefault(key, set()).add(f"`{subject.case.call.name}`")
     rows = ((*key, ", ".join(sorted(names))) for key, names in sorted(dialects.items()))
     yield from table("Dialects", "Dialect | What it means | Basis | APIs", rows)
+    scripts = {f.id: adapter.script(f).relative_to(FOLDER.parents[1]) for f in adapter.findings}
     findings = (
         (
-            f"[{finding.id}](../../{adapter.script(finding).relative_to(FOLDER.parents[1])})",
-            finding.kind,
-            text(finding.title),
+            f"[{finding.id}](../../{scripts[finding.id]})",
+            f"{finding.severity} {finding.kind}",
+            prose(finding.title),
+            f"`{finding.versions}`" if finding.versions else "all that were tried",
             f"[report]({finding.upstream})" if finding.upstream else "",
         )
-        for finding in adapter.findings
+        for finding in sorted((described(adapter, f) for f in adapter.findings), key=worst_first)
     )
-    header = "Finding and its script | Kind | What goes wrong | Upstream"
+    header = "Finding and its script | Severity and kind | What goes wrong | Releases | Upstream"
     yield from table("Findings", header, findings)
 
 

@@ -55,7 +55,7 @@ FAKE = Adapter(
     name="fake",
     title="Fake",
     folder=Path(__file__).parent / "fake",
-    environment=Environment("fake", ("fake==1.0",)),
+    environment=Environment("fake", ("fake==1.0",), module="decimal"),
     imports="import fake",
     bindings=BINDINGS,
     express=lambda schedule, steps: (),

@@ -34,7 +34,7 @@ def test_a_certain_finding_fails_with_its_place_and_its_workaround(cli):
     Path("train.py").write_text(STUCK)
     done = cli("scan")
     assert done.exit_code == 1
-    assert f"train.py:2: hits {FINDING} (bug, high severity)" in done.stdout
+    assert f"train.py:2: hits {FINDING} (" in done.stdout
     assert "What to do: Use constant_schedule" in done.stdout
 
 

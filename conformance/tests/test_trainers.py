@@ -78,7 +78,7 @@ def test_a_surprising_clock_is_new_until_it_is_described_as_a_pitfall(fit):
     run = fit("ticks-always", "second-batch", (ticking("pitfall"),), EVERY_BATCH)
     assert [each.verdict for each in run.results] == ["conforms"]
     assert [(each.kind, each.status) for each in run.findings] == [("pitfall", "known")]
-    assert "first bad batch 2: observed 0.25, expected 0.5" in summary.describe(run)
+    assert "first bad batch 2: observed 0.25, expected 0.5" in summary.itemize(run)
 
 
 def test_a_pitfall_does_not_excuse_a_trainer_that_leaves_its_clock(fit):

@@ -181,7 +181,6 @@ def test_a_known_finding_still_diverges_and_does_not_block(run_fake):
         ("raises", {"predicts": lambda s: Switch(s.schedule, 7, Fails("ValueError", "early"))}),
         ("nan", {"predicts": lambda s: Switch(s.schedule, 5, Fails("infinite"))}),
         ("refuses", {"predicts": Outcome("crash")}),
-        ("late", {"versions": "<1.0"}),
     ],
 )
 def test_a_finding_explains_only_what_it_predicts(run_fake, fault, fields):

@@ -22,6 +22,9 @@ WRONG_RATE = ("shift", "scale", "boundary", "value", "negative")
 CHECKED = (*PASSING, *FAILING)
 RAN = (*CHECKED, "inconclusive")
 
+Severity: TypeAlias = Literal["high", "medium", "low"]
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)
+
 Number: TypeAlias = float | Literal["NaN", "Infinity", "-Infinity"]
 """Strict JSON has no NaN or infinity, so they are strings. `float()` reads all of them."""
 
@@ -132,8 +135,9 @@ class Finding(_Record, frozen=True):
     title: str
     description: str
     status: Literal["known", "new", "fixed", "stale"]
-    """known: described beforehand, and seen. new: seen, and not described. fixed: described, and
-    its witnesses pass. stale: as fixed, or with other values, but at the pinned version."""
+    """known: described beforehand, and seen. new: seen, and not described. fixed: its witnesses
+    pass here, and an earlier release had it. stale: its witnesses pass, or give other values,
+    although this is the pinned release and is on record as having it."""
     apis: list[str]
     script: str
     """Needs only the framework, and exits 1 while the fault is there."""
@@ -141,9 +145,29 @@ class Finding(_Record, frozen=True):
     """The ids of its best examples. Every result that it explains names it in some evidence."""
     docs: list[str] = []
     versions: str = ""
+    """The releases that may have it, by PEP 440. Empty if none is known to be without it."""
     upstream: str | None = None
     kind: Literal["bug", "pitfall"] = "bug"
     """A pitfall surprises people, but the documentation warns of it or its makers intend it."""
+    severity: Severity | None = None
+    """From the next two fields. A new finding has none of the three, and neither has format 1."""
+    harm: Literal["silent", "misleading", "loud"] | None = None
+    """silent: the training goes on with wrong values. misleading: only a getter or a log is wrong.
+    loud: an exception, a crash, a hang or a warning tells of it."""
+    rarity: Literal["ordinary", "special", "odd"] | None = None
+    """Whether its trigger is ordinary use, a particular feature or set-up, or odd arguments."""
+    trigger: str = ""
+    """The simplest use that shows it, as in "resuming with last_epoch"."""
+    promise: str = ""
+    """Where the documentation promises otherwise or, for a pitfall, warns of it."""
+    prints: str = ""
+    """What its script prints as observed and as expected."""
+    workaround: str = ""
+    repaired: str = ""
+    """Its script with the workaround, which exits 0."""
+    releases: dict[str, Literal["affected", "free", "absent", "unclear", "untried"]] = {}
+    """What its witnesses did in each release, oldest first. absent: the release lacks what they
+    call. unclear: they went wrong in another way."""
 
 
 class Dialect(_Record, frozen=True):

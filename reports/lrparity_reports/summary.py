@@ -1,22 +1,17 @@
 """What a run comes to, for the terminal."""
 
-from collections import Counter
+import textwrap
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import product
 
 from lrparity_reports import pitfalls, text
+from lrparity_reports.findings import WIDTH, line, worst_first
 from lrparity_reports.runfile import VERDICTS, Finding, Result, Run, simplest_first
 from lrparity_reports.text import one_line
 
-_HEADINGS = {
-    ("pitfall", "known"): "Pitfalls",
-    ("pitfall", "fixed"): "Pitfalls that are gone in this release",
-    ("bug", "known"): "Known findings",
-    ("bug", "fixed"): "Fixed in this release",
-    ("pitfall", "stale"): "Pitfalls whose witnesses no longer go wrong as recorded",
-    ("bug", "stale"): "Findings whose witnesses no longer fail as recorded",
-    ("bug", "new"): "NEW findings",
-}
+_MOST_LINES = 15
+"""How many known findings get a line of their own."""
 
 
 def blocks(run: Run) -> bool:
@@ -53,24 +48,51 @@ def _untrained(run: Run) -> Iterator[Result]:
 
 
 def describe(run: Run) -> str:
-    """The counts per verdict, then each finding with its best example."""
-    tally = _tally(run.results)
-    lines = [f"{_title(run)}: {len(run.results):,} results in {run.timing.total_s:.0f} s: {tally}"]
+    """The answer and the counts, what is new in full, and then what is known, worst first."""
+    by_status: dict[str, list[Finding]] = defaultdict(list)
+    for finding in sorted(run.findings, key=worst_first):
+        by_status[finding.status].append(finding)
+    new, stale, known, fixed = (by_status[each] for each in ("new", "stale", "known", "fixed"))
+    news = f"{len(new)} NEW finding{'s' * (len(new) > 1)}" if new else "no new finding"
+    lines = [
+        f"{_title(run)}: {news}{f', {len(stale)} stale' * bool(stale)}, {len(known)} known",
+        f"{len(run.results):,} results in {run.timing.total_s:.0f} s: {_tally(run.results)}",
+    ]
     if run.uncovered:
         lines.append(one_line(f"APIs without a case: {', '.join(run.uncovered)}"))
+    sections = {
+        f"NEW findings ({len(new)})": _with_examples(run, new),
+        f"Findings whose witnesses no longer fail as recorded ({len(stale)})": (
+            _with_examples(run, stale)
+        ),
+        f"Known findings, worst first ({len(known)})": [
+            *map(line, known[:_MOST_LINES]),
+            *_named("Also:", known[_MOST_LINES:]),
+        ],
+        f"Fixed in this release or an earlier one ({len(fixed)})": _named("", fixed),
+    }
+    for heading, body in sections.items():
+        lines += ["", heading, *body] if body else []
+    return "\n".join(lines)
+
+
+def _named(start: str, findings: list[Finding]) -> list[str]:
+    names = one_line(f"{start} {', '.join(finding.id for finding in findings)}")
+    return textwrap.wrap(names, WIDTH, break_on_hyphens=False) if findings else []
+
+
+def _with_examples(run: Run, findings: list[Finding]) -> list[str]:
     shown = [*run.results, *(hit for result in run.results for hit in pitfalls.hits(result))]
     examples = {(result.id, result.finding): result for result in shown}
     explained = Counter(result.finding for result in shown)
-    by_id = {result.id: result for result in run.results}
-    for section, heading in _HEADINGS.items():
-        if findings := [each for each in run.findings if (each.kind, each.status) == section]:
-            lines += ["", f"{heading} ({len(findings)})"]
-        for finding in findings:
-            lines.append(one_line(f"{finding.id}: {finding.title} [{explained[finding.id]}]"))
-            for id_ in finding.results[:1]:
-                best = examples.get((id_, finding.id), by_id[id_])
-                lines += [f"    {line}" for line in example(best)]
-    return "\n".join(lines)
+    by_id, lines = {result.id: result for result in run.results}, []
+    for finding in findings:
+        lines.append(one_line(f"{finding.id}: {finding.title} [{explained[finding.id]}]"))
+        for id_ in finding.results[:1]:
+            lines += [
+                f"    {each}" for each in example(examples.get((id_, finding.id), by_id[id_]))
+            ]
+    return lines
 
 
 def itemize(run: Run) -> str:
@@ -140,4 +162,8 @@ def _values(result: Result) -> Iterator[str]:
 
 def _known(finding: Finding | None) -> Iterator[str]:
     if finding and finding.status != "new":
-        yield one_line(f"known as {finding.id}: {finding.title}")
+        yield one_line(f"known as {finding.id}{_graded(finding)}: {finding.title}")
+
+
+def _graded(finding: Finding) -> str:
+    return f" ({finding.severity} severity)" if finding.severity else ""

@@ -97,7 +97,7 @@ def test_a_fault_without_a_step_is_not_taken_for_an_exception(make, symptom, har
 
 def test_the_summary_and_the_gate_name_the_kernel_and_the_dtype(make):
     good, bad = (make.run(make.crossing(v, "bfloat16", "fused")) for v in ("conforms", "diverges"))
-    for words in summary.describe(bad), terminal.render([compare(good, bad)]):
+    for words in "\n".join(summary.example(bad.results[0])), terminal.render([compare(good, bad)]):
         assert "toy.SGD(decay=0.25) with the fused kernel in bfloat16, under toy.Step(3)" in words
         assert "a weight moved as at the rate 1, expected 0.5" in words
 
@@ -129,7 +129,7 @@ def labels(html):
 def test_a_wrong_momentum_is_called_and_plotted_as_one(make, stale, tmp_path):
     site.build([make.run(stale)], tmp_path)
     assert labels(page(tmp_path, "findings/toy/late-step.html")) == ["step", "momentum"]
-    assert "observed momentum 0.9" in summary.describe(make.run(stale))
+    assert "observed momentum 0.9" in "\n".join(summary.example(stale))
 
 
 def test_a_way_that_spoils_the_momentum_is_not_safe(make, stale):

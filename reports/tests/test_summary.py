@@ -1,4 +1,5 @@
 import pytest
+from msgspec.structs import replace
 
 from lrparity_reports import summary
 
@@ -20,22 +21,31 @@ def test_a_pitfall_does_not_block_a_run(make, run):
     assert not summary.has_pitfalls(make.run(make.result(verdict="diverges")))
 
 
-def test_pitfalls_have_their_own_heading(run):
+def test_a_known_finding_gets_one_line(run):
     assert summary.describe(run).splitlines() == [
-        "toy 1.0: 2 results in 2 s: 2 conforms",
+        "toy 1.0: no new finding, 1 known",
+        "2 results in 2 s: 2 conforms",
         "",
-        "Pitfalls (1)",
-        "load-order: Loading first loses the rate [2]",
-        "    toy.Step(3)",
-        *EXAMPLE,
+        "Known findings, worst first (1)",
+        "       pitfall load-order: Loading first loses the rate",
     ]
 
 
-def test_a_result_with_a_bug_and_a_pitfall_shows_each_under_its_own_finding(make):
-    both = make.result(verdict="diverges", scenario="resume", pitfalls=[make.pitfall()])
-    _, pitfalls, bugs = summary.describe(make.run(both)).split("\n\n")
-    assert pitfalls.splitlines()[-2:] == EXAMPLE
-    assert bugs.endswith("observed 1, expected 0.5")
+def test_what_is_new_comes_first_in_full_and_the_rest_fits_a_screen(make):
+    run = make.run(make.result(verdict="diverges"))
+    (seen,) = run.findings
+    known = [
+        replace(seen, id=f"{severity}-{n}", status="known", severity=severity)
+        for severity in ("low", "high", "medium")
+        for n in range(14)
+    ]
+    text = summary.describe(replace(run, findings=[*known, replace(seen, status="new")]))
+    lines = text.splitlines()
+    assert lines[0] == "toy 1.0: 1 NEW finding, 42 known"
+    assert text.index("observed 1, expected 0.5") < text.index("high-0") < text.index("medium-0")
+    assert text.index("medium-9") < text.index("low-0")
+    assert all(each.id in text for each in known)
+    assert len(lines) < 30
 
 
 def test_a_small_run_names_each_pitfall_once(run):

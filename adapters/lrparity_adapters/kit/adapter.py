@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from lrparity_adapters.kit.advice import Advice, advice_in, by_its_witnesses
 from lrparity_adapters.kit.binding import Binding
 from lrparity_adapters.kit.bindings import Bindings
 from lrparity_adapters.kit.call import Call, InputError
 from lrparity_adapters.kit.case import Case
 from lrparity_adapters.kit.finding import Finding
+from lrparity_adapters.kit.history import History, history_in
 from lrparity_adapters.kit.trainer import Trainer
 from lrparity_adapters.kit.update_rule import UpdateRule
 from lrparity_adapters.worker.setup import Setup
@@ -67,6 +70,8 @@ class Environment:
     """The distribution under test, whose version names the run."""
     pins: tuple[str, ...]
     """All that is installed, as requirements."""
+    module: str = ""
+    """The module whose `__version__` a script prints. By default it asks the distribution."""
     python: str | None = None
     """The Python that it needs, such as "3.9"; by default the harness's own."""
     gpu: tuple[str, ...] = ()
@@ -98,7 +103,7 @@ class Adapter:
     name: str
     title: str
     folder: Path
-    """Holds its driver, `cases.toml` and `scripts/`."""
+    """Holds its driver, `cases.toml`, `advice.toml`, `history.json` and `scripts/`."""
     environment: Environment
     imports: str
     """The import statements that its calls need."""
@@ -152,6 +157,26 @@ class Adapter:
 
     def script(self, finding: Finding) -> Path:
         return self.folder / "scripts" / f"{finding.id.replace('-', '_')}.py"
+
+    def advice(self, finding: Finding) -> Advice:
+        return advice_in(self.folder / "advice.toml").get(finding.id) or by_its_witnesses(finding)
+
+    @property
+    def history_file(self) -> Path:
+        """A library on another backend shares its folder, but not its history."""
+        return self.folder / f"history{self.name.removeprefix(self.folder.name)}.json"
+
+    @cached_property
+    def history(self) -> History:
+        return history_in(self.history_file)
+
+    def findings_at(self, version: str) -> tuple[Finding, ...]:
+        """All but those that this release is known, or presumed, to be free of."""
+        return tuple(f for f in self.findings if self.history.presumed(f.id, version) != "free")
+
+    @cached_property
+    def current_findings(self) -> tuple[Finding, ...]:
+        return self.findings_at(self.environment.version)
 
     def modes_of(self, call: Call) -> list[Mode]:
         limits = [binding.modes for binding in self._bindings_in(call) if binding.modes]

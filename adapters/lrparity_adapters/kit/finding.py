@@ -44,7 +44,7 @@ class Situation(Occasion):
 
 @dataclass(frozen=True)
 class Witness:
-    """A call that must keep showing its finding at the pinned versions."""
+    """A call that must keep showing its finding in the releases that have it."""
 
     call: str
     """A call as users write it; for a contract, an optimizer or a trainer, its case's name."""
@@ -64,11 +64,15 @@ class Witness:
     def names_a_case(self) -> bool:
         return "(" not in self.call
 
+    @property
+    def is_not_finite(self) -> bool:
+        return self.observed in ("nan", "infinite")
+
 
 @dataclass(frozen=True)
 class Finding:
     id: str
-    """Also the name of its script, with underscores for hyphens."""
+    """Also names its table in `advice.toml` and, with underscores for hyphens, its script."""
     title: str
     description: str
     """What goes wrong, and which promise that breaks or where the documentation warns of it."""
@@ -84,26 +88,10 @@ class Finding:
     channels: tuple[str, ...] = (LR,)
     """Those that it spoils. For any but the rate, `schedule` and `means` give that channel."""
     kind: Literal["bug", "pitfall"] = "bug"
-    versions: str = ""
-    """The releases that have it, as a PEP 440 specifier. Empty: none is known to be free of it."""
     upstream: str | None = None
     platform_dependent: bool = False
     misdocumented: bool = False
     """Whether the code does what was meant, so that ports and comparisons go by the prediction."""
-    workaround: str = ""
-    """What a user who hits it should do, in whole sentences."""
-
-    @property
-    def is_silent(self) -> bool:
-        """Whether a training can go on at wrong rates."""
-        seen = (witness.observed for witness in self.witnesses)
-        return any(not isinstance(each, str) or each in ("nan", "infinite") for each in seen)
-
-    @property
-    def severity(self) -> Literal["high", "medium", "low"]:
-        """A silent bug is the worst. A pitfall is documented, and an exception tells of itself."""
-        marks = (self.kind == "bug") + self.is_silent
-        return "high" if marks == 2 else "medium" if marks else "low"
 
     def prediction(self, situation: Situation) -> Prediction:
         return self.predicts if isinstance(self.predicts, Outcome) else self.predicts(situation)

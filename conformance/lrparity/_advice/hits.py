@@ -12,6 +12,7 @@ from lrparity._porting.curve import NAMES, Curve
 from lrparity._porting.goal import Promise
 from lrparity._trials.check import PLAIN
 from lrparity_adapters.kit.adapter import Mode
+from lrparity_adapters.kit.advice import Advice
 from lrparity_adapters.kit.finding import Finding
 from lrparity_adapters.kit.forecast import Forecast
 from lrparity_adapters.kit.meaning import Invalid
@@ -20,7 +21,6 @@ from lrparity_adapters.kit.prediction import Foreseen
 from lrparity_adapters.worker.trace import LR
 from lrparity_reference import Arithmetic, Schedule, ScheduleError, edges, probes
 
-SEVERITIES = ("high", "medium", "low")
 RESUMES = {
     Way.LOAD: "resume",
     Way.REBUILD: "rebuild",
@@ -39,6 +39,7 @@ _SLIGHT = 0.02
 @dataclass(frozen=True)
 class Hit:
     finding: Finding
+    advice: Advice
     effect: str
     """An example of what goes wrong, as in "step 3 has the rate 0.25, not 0.5"."""
     conditions: tuple[str, ...] = ()
@@ -49,7 +50,7 @@ class Hit:
 
     @property
     def severity(self) -> str:
-        return "low" if self.is_slight else self.finding.severity
+        return "low" if self.is_slight else self.advice.severity
 
     @property
     def label(self) -> str:
@@ -58,7 +59,7 @@ class Hit:
     @property
     def sentences(self) -> list[str]:
         only = f" (only {'; '.join(self.conditions)})" if self.conditions else ""
-        advice = self.finding.workaround
+        advice = self.advice.workaround
         return [
             f"{self.finding.title}{only}.",
             *([f"Here, {self.effect}."] if self.effect else []),
@@ -147,7 +148,8 @@ class _Question(NamedTuple):
                 is_slight = worst.size < _SLIGHT and not self.occasion.past
                 usual = modes[0].setup
                 is_exotic = (mode.setup.held, mode.setup.beside) != (usual.held, usual.beside)
-                return Hit(finding, worst.words, holding, is_slight, is_exotic)
+                advice = curve.adapter.advice(finding)
+                return Hit(finding, advice, worst.words, holding, is_slight, is_exotic)
         return None
 
     def _forecasts(self, finding: Finding, mode: Mode) -> Iterator[tuple[str, Forecast]]:

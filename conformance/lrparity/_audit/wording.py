@@ -114,8 +114,8 @@ def _departures(account: Account, explains: bool) -> Iterator[str]:
 def _lead(lead: Lead) -> str:
     finding = lead.finding
     how = "predicts these rates" if lead.exact else "departs in this way"
-    releases = f", in releases {finding.versions}" if finding.versions else ""
-    name = f"{finding.id}{releases}"
+    releases = lead.adapter.history.specifier(finding.id)
+    name = f"{finding.id}, in releases {releases}" if releases else finding.id
     return f"A known {finding.kind} of {lead.adapter.title} {how}: {finding.title} ({name})."
 
 

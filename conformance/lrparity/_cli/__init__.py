@@ -15,6 +15,8 @@ _COMMANDS = {
     "compare": "Say whether two calls give the same rates.",
     "audit": "Say whether a training's log followed its schedule.",
     "port": "Write a call for another framework.",
+    "findings": "List the known findings, or show one in full.",
+    "history": "Measure which releases have which findings.",
     "explore": "Search for new divergences.",
     "gate": "Say whether a release got worse.",
     "merge": "Join the shards of a run.",

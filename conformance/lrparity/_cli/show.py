@@ -20,6 +20,7 @@ from lrparity._porting.goal import Goal
 from lrparity._reading.found import Found, Values
 from lrparity._reading.targets import read
 from lrparity_adapters.kit.call import InputError
+from lrparity_reports.runfile import SEVERITIES
 from lrparity_reports.text import one_line
 
 _WIDTH = 100
@@ -134,7 +135,7 @@ def _findings(found: Found, goal: Goal, plain: list[hits.Hit]) -> Iterator[str]:
 
 
 def _hits(found: list[hits.Hit], brief: bool = False) -> Iterator[str]:
-    for hit in sorted(found, key=lambda hit: hits.SEVERITIES.index(hit.severity)):
+    for hit in sorted(found, key=lambda hit: SEVERITIES.index(hit.severity)):
         title, *rest = hit.sentences
         yield from _paragraph(f"{hit.label}: {title}", "  ", "    ")
         for sentence in rest[-1:] if brief else rest:

@@ -174,7 +174,7 @@ class Examination:
             finding.kind == "bug"
             and not set(finding.apis).isdisjoint(self.traits.inherits)
             and any(witness.scenario == law.scenario for witness in finding.witnesses)
-            for finding in registry.load(self.traits.backend).findings
+            for finding in registry.load(self.traits.backend).current_findings
         )
 
     def _steps_twice(self, breach: Breach) -> bool:

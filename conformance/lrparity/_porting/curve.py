@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import Self
 
 from lrparity._cases.subject import Subject
-from lrparity._trials.known import findings_at
 from lrparity_adapters.kit.adapter import Adapter
 from lrparity_adapters.kit.case import Case
 from lrparity_adapters.kit.finding import Finding
@@ -59,7 +58,8 @@ class Curve(Subject):
     def only_misdocumented(self) -> set[str]:
         """The findings that stand in for the documentation, unless another spoils the rates too."""
         occasion, optimizer = self.plain_training(), self.optimizer(self.case.lr, 0)
-        every = Forecast(self.adapter.bindings, self.adapter.findings, occasion, optimizer).applied
+        findings = self.adapter.current_findings
+        every = Forecast(self.adapter.bindings, findings, occasion, optimizer).applied
         return set(every) if every.keys() == self.misdocumented.keys() else set()
 
     def _meaning(self, lr: float, group: int) -> Meaning | Invalid:
@@ -69,7 +69,7 @@ class Curve(Subject):
         if self.channel != LR:
             return Meaning(meaning.reading(0, self.channel), undefined=meaning.undefined)
         names = {call.name for call in self.case.call.walk()}
-        known = findings_at(self.adapter, self.adapter.environment.version)
+        known = self.adapter.current_findings
         findings = [each for each in known if names & {*each.apis} and self._goes_by(each)]
         if meaning.undefined or not findings:
             return meaning

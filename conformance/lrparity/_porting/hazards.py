@@ -12,7 +12,7 @@ from lrparity._trials import known
 from lrparity._trials.check import PLAIN, Check
 from lrparity._trials.item import Item
 from lrparity._trials.trial import Trial
-from lrparity_adapters.kit.adapter import Mode
+from lrparity_adapters.kit.adapter import Adapter, Mode
 from lrparity_adapters.kit.finding import Finding
 from lrparity_adapters.kit.prediction import Foreseen
 from lrparity_adapters.worker.trace import LR, Trace
@@ -33,17 +33,18 @@ _OCCASIONS = {
 
 @dataclass(frozen=True)
 class Hazard:
+    adapter: Adapter
     finding: Finding
     check: Check
     modes: tuple[str, ...]
     """The modes that have it, unless all do."""
 
     def __str__(self) -> str:
-        finding = self.finding
+        finding, releases = self.finding, self.adapter.history.specifier(self.finding.id)
         conditions = {
             _OCCASIONS.get(self.check.name, self.check.occasion): self.check.name != PLAIN,
             f"in mode {' or '.join(self.modes)}": self.modes,
-            f"in releases {finding.versions}": finding.versions,
+            f"in releases {releases}": releases,
             "on some machines": finding.platform_dependent,
         }
         notes = [*(words for words, holds in conditions.items() if holds), f"known as {finding.id}"]
@@ -51,14 +52,13 @@ class Hazard:
 
     @property
     def advice(self) -> str:
-        return f"{self} {self.finding.workaround}".rstrip()
+        return f"{self} {self.adapter.advice(self.finding).workaround}".rstrip()
 
 
 def hazards(subject: Subject, steps: range, checks: Iterable[Check] = ()) -> list[Hazard]:
     """Those of plain training come first. Another scenario counts if a witness names it."""
     names = {call.name for call in subject.case.call.walk()}
-    current = known.findings_at(subject.adapter, subject.adapter.environment.version)
-    named = (finding for finding in current if names & {*finding.apis})
+    named = (finding for finding in subject.adapter.current_findings if names & {*finding.apis})
     bugs = [finding for finding in named if finding.kind == "bug" and not finding.misdocumented]
     trained = Subject(subject.adapter, replace(subject.case, steps=steps, origin="user"))
     found: dict[str, Hazard] = {}
@@ -69,7 +69,8 @@ def hazards(subject: Subject, steps: range, checks: Iterable[Check] = ()) -> lis
         hit = {mode.name: set(_hit(trained, check, mode, suspects)) for mode in modes if suspects}
         for finding in suspects:
             if where := tuple(mode for mode in hit if finding.id in hit[mode]):
-                found[finding.id] = Hazard(finding, check, where if len(where) < len(hit) else ())
+                only = where if len(where) < len(hit) else ()
+                found[finding.id] = Hazard(subject.adapter, finding, check, only)
     return list(found.values())
 
 

@@ -42,7 +42,7 @@ class Found:
     @property
     def findings(self) -> tuple[Finding, ...]:
         """Those that may concern it."""
-        return self.adapter.findings
+        return self.adapter.current_findings
 
 
 @dataclass(frozen=True)

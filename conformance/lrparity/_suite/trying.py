@@ -1,16 +1,16 @@
 """Puts items to a worker, and judges its answers."""
 
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import tee
 from typing import NamedTuple
 
 from lrparity._trials.item import Item
-from lrparity._trials.known import findings_at
 from lrparity._trials.trial import Trial
 from lrparity._trials.verdicts import Judgement, judge
 from lrparity._workers.worker import Worker
 from lrparity_adapters.kit.adapter import Adapter
 from lrparity_adapters.kit.case import Case
+from lrparity_adapters.kit.finding import Finding
 from lrparity_adapters.worker.messages import Job
 from lrparity_adapters.worker.trace import Trace
 
@@ -21,9 +21,13 @@ class Tried(NamedTuple):
     warnings: list[str]
 
 
-def tried(items: list[Item], worker: Worker) -> Iterator[Tried]:
+def tried(
+    items: list[Item], worker: Worker, findings: Sequence[Finding] | None = None
+) -> Iterator[Tried]:
+    """By default, the findings that may excuse a fault are those of the worker's release."""
     devices = worker.hello.devices
-    findings = findings_at(worker.adapter, worker.hello.version)
+    if findings is None:
+        findings = worker.adapter.findings_at(worker.hello.version)
     here = (Trial(item, findings) for item in items if not _untried(item, devices))
     now, ahead = tee(_with_jobs(here))
     answers = worker.answers(job for _, jobs in ahead for job in jobs)

@@ -4,15 +4,11 @@ import math
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from packaging.specifiers import SpecifierSet
-from packaging.version import InvalidVersion, Version
-
 from lrparity._laws.bands import Oracle
 from lrparity._laws.foretold import comes_true, foretold
 from lrparity._laws.updates import Scheduled
 from lrparity._trials.script import Take
 from lrparity._trials.trial import Trial
-from lrparity_adapters.kit.adapter import Adapter
 from lrparity_adapters.kit.case import Contract
 from lrparity_adapters.kit.finding import Finding
 from lrparity_adapters.kit.forecast import Forecast
@@ -20,15 +16,6 @@ from lrparity_adapters.kit.prediction import ByStep, Computed, Outcome
 from lrparity_adapters.worker.trace import LR, Trace
 from lrparity_reference import Schedule, Unspecified, scaled
 from lrparity_reports.runfile import Evidence
-
-
-def findings_at(adapter: Adapter, version: str) -> list[Finding]:
-    """The findings that this release is known to have. A nightly counts as its release."""
-    try:
-        release = Version(Version(version).base_version)
-    except InvalidVersion:
-        return list(adapter.findings)
-    return [each for each in adapter.findings if release in SpecifierSet(each.versions)]
 
 
 def behind_outcome(trial: Trial, fault: Evidence) -> Finding | None:

@@ -11,6 +11,7 @@ import subprocess
 import sys
 import sysconfig
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -49,7 +50,7 @@ def built(
     adapter: Adapter, say: Say, install: Sequence[str] = (), gpu: bool = False
 ) -> Interpreter:
     """The environment with the pinned framework or, with `install`, with those requirements."""
-    python = _base_python(adapter)
+    python = base_python(adapter)
     gpu = gpu and shutil.which("nvidia-smi") is not None
     needs = wanted(adapter, install, gpu)
     beneath = _backends_packages(adapter, needs, say, gpu)
@@ -67,6 +68,17 @@ def built(
         raise SetupError(f"cannot build {folder}: {error}; LRPARITY_CACHE moves it") from None
     cure = f"choose releases that work together, or delete {folder} to have it built again"
     return Interpreter(folder / "bin/python", cure, not install, needs.wheels)
+
+
+@contextmanager
+def for_a_while(adapter: Adapter, say: Say, install: Sequence[str]) -> Iterator[Interpreter]:
+    """Any but the pinned environment is removed after use."""
+    interpreter = built(adapter, say, install)
+    try:
+        yield interpreter
+    finally:
+        if install:
+            shutil.rmtree(interpreter.python.parents[1], ignore_errors=True)
 
 
 def isolated_variables() -> dict[str, str]:
@@ -146,7 +158,7 @@ def _run(command: list[Path | str], say: Say) -> None:
         raise SetupError(f"the environment could not be built:\n{cause}\n{cure}")
 
 
-def _base_python(adapter: Adapter) -> Path:
+def base_python(adapter: Adapter) -> Path:
     version = adapter.environment.python
     if version in (None, sysconfig.get_python_version()):
         return Path(sys.executable)

@@ -1,10 +1,10 @@
 """The gate's answer as a job summary. Text from a run stands only in code, where it is inert."""
 
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from lrparity_reports.comparison import Comparison
 from lrparity_reports.gate import wording
+from lrparity_reports.markup import code, span
 
 _MOST_CAUSES = 50
 """GitHub drops a summary of more than 1 MiB."""
@@ -13,21 +13,21 @@ _MOST_CAUSES = 50
 def render(comparisons: list[Comparison]) -> str:
     blocks = [f"## lrparity gate {wording.conclusion(comparisons)}"]
     for comparison in comparisons:
-        blocks.append(f"### {_span(wording.title(comparison))}")
+        blocks.append(f"### {span(wording.title(comparison))}")
         blocks += comparison.remarks
         for section in wording.sections(comparison):
-            heading, body = f"{section.heading} ({len(section.changes)})", _code(_lines(section))
+            heading, body = f"{section.heading} ({len(section.changes)})", code(_lines(section))
             blocks.append(f"#### {heading}\n\n{body}" if section.blocks else _fold(heading, body))
         if gaps := comparison.gaps:
             lines = (line for gap in gaps[:_MOST_CAUSES] for line in wording.gap_listing(gap))
-            blocks.append(f"#### {wording.GAPS} ({len(gaps)})\n\n{_code(lines)}")
+            blocks.append(f"#### {wording.GAPS} ({len(gaps)})\n\n{code(lines)}")
         if differences := wording.differences(comparison):
-            blocks.append(_fold("What differs in the two set-ups", _code(differences)))
+            blocks.append(_fold("What differs in the two set-ups", code(differences)))
     return "\n\n".join(blocks) + "\n"
 
 
 def refuse(reason: str) -> str:
-    return f"## lrparity gate could not tell\n\n{_code([reason])}\n"
+    return f"## lrparity gate could not tell\n\n{code([reason])}\n"
 
 
 def _lines(section: wording.Section) -> Iterator[str]:
@@ -39,17 +39,3 @@ def _lines(section: wording.Section) -> Iterator[str]:
 
 def _fold(heading: str, body: str) -> str:
     return f"<details><summary>{heading}</summary>\n\n{body}\n\n</details>"
-
-
-def _code(lines: Iterable[str]) -> str:
-    text = "\n".join(lines)
-    return f"{_fence(text, 3)}text\n{text}\n{_fence(text, 3)}"
-
-
-def _span(text: str) -> str:
-    return f"{_fence(text, 1)} {text} {_fence(text, 1)}"
-
-
-def _fence(text: str, shortest: int) -> str:
-    """More backticks than the text has in a row."""
-    return "`" * max([shortest, *(len(run) + 1 for run in re.findall("`+", text))])

@@ -16,6 +16,7 @@ ADAPTER = Adapter(
     environment=Environment(
         "accelerate",
         ("accelerate==1.16.0", *PINS),
+        module="accelerate",
         upon="torch",
         variables={"CUDA_VISIBLE_DEVICES": "", "HF_HUB_OFFLINE": "1"},
     ),

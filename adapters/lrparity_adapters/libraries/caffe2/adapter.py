@@ -22,7 +22,10 @@ ADAPTER = Adapter(
     title="Caffe2",
     folder=Path(__file__).parent,
     environment=Environment(
-        "torch", ("torch==1.10.2", "numpy<1.24", "protobuf<3.21", "future", "six"), python="3.9"
+        "torch",
+        ("torch==1.10.2", "numpy<1.24", "protobuf<3.21", "future", "six"),
+        module="torch",
+        python="3.9",
     ),
     imports=_IMPORTS,
     bindings=BINDINGS,

@@ -15,7 +15,11 @@ ADAPTER = Adapter(
     title="DeepSpeed",
     folder=Path(__file__).parent,
     environment=Environment(
-        "deepspeed", ("deepspeed==0.20.3", *PINS), upon="torch", variables={"DS_ACCELERATOR": "cpu"}
+        "deepspeed",
+        ("deepspeed==0.20.3", *PINS),
+        module="deepspeed",
+        upon="torch",
+        variables={"DS_ACCELERATOR": "cpu"},
     ),
     imports="import deepspeed.runtime.lr_schedules",
     aliases=("lr_schedules",),

@@ -20,7 +20,11 @@ ADAPTER = Adapter(
     title="Diffusers",
     folder=Path(__file__).parent,
     environment=Environment(
-        "diffusers", ("diffusers==0.43.0", *PINS), upon="torch", variables={"HF_HUB_OFFLINE": "1"}
+        "diffusers",
+        ("diffusers==0.43.0", *PINS),
+        module="diffusers",
+        upon="torch",
+        variables={"HF_HUB_OFFLINE": "1"},
     ),
     imports="import diffusers.optimization",
     yields_names=True,

@@ -20,7 +20,7 @@ _ORIGINALS = {finding.id: finding for finding in shared.FINDINGS}
 
 
 def _copied(name: str, **own: Any) -> Finding:
-    return replace(_ORIGINALS[name], upstream=None, versions="", **own)
+    return replace(_ORIGINALS[name], upstream=None, **own)
 
 
 def _lengths_are_no_boundaries(s: Situation) -> bool:

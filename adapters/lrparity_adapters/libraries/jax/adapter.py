@@ -16,7 +16,11 @@ ADAPTER = Adapter(
     title="JAX (optax)",
     folder=Path(__file__).parent,
     environment=Environment(
-        "optax", PINS, gpu=("jax[cuda12]",), variables={"XLA_PYTHON_CLIENT_PREALLOCATE": "false"}
+        "optax",
+        PINS,
+        module="optax",
+        gpu=("jax[cuda12]",),
+        variables={"XLA_PYTHON_CLIENT_PREALLOCATE": "false"},
     ),
     imports="import optax",
     aliases=("schedules",),

@@ -133,8 +133,6 @@ FINDINGS = (
         "documentation promises end_value. It needs a processor with FMA.",
         ("polynomial_schedule",),
         (Witness("optax.polynomial_schedule(0.1, 0, 0.5, 10)", 10, "nan", mode="jit"),),
-        workaround="Hold the end with join_schedules([schedule, constant_schedule(end_value)], "
-        "[transition_begin + transition_steps]).",
         applies=lambda s: (
             s.valid
             and s.setup.is_graph
@@ -153,8 +151,6 @@ FINDINGS = (
         "so jitted and eager training apply different rates.",
         ("exponential_decay", "warmup_exponential_decay_schedule"),
         (Witness("optax.exponential_decay(1.0, 41, 0.5, staircase=True)", 41, 1.0, mode="jit"),),
-        workaround="Divide whole numbers yourself: lambda count: init_value * decay_rate ** (count "
-        "// transition_steps).",
         applies=lambda s: (
             s.valid
             and s.setup.is_graph
@@ -175,7 +171,6 @@ FINDINGS = (
             Witness("optax.cosine_onecycle_schedule(10, 1, pct_start=1)", 1, 0.039021),
             Witness("optax.linear_onecycle_schedule(10, 1.0, pct_final=1.0)", 4, 0.857157),
         ),
-        workaround="Choose shares that give each phase at least one step.",
         applies=lambda s: s.valid and _phases_collide(s),
         predicts=_one_cycle(overwrites=True),
     ),
@@ -186,8 +181,6 @@ FINDINGS = (
         "100 steps is 28. The documentation puts the peak at step 29.",
         _ONE_CYCLES,
         (Witness("optax.linear_onecycle_schedule(100, 1.0, pct_start=0.29)", 1, 0.074286),),
-        workaround="Add half a step to the share: for a rise of n steps, pass pct_start=(n + 0.5) "
-        "/ transition_steps.",
         applies=lambda s: s.valid and phase_ends(s.args, True) != phase_ends(s.args, False),
         predicts=_one_cycle(truncates=True),
     ),
@@ -198,7 +191,6 @@ FINDINGS = (
         "documentation promises peak_value / div_factor.",
         _ONE_CYCLES,
         (Witness("optax.cosine_onecycle_schedule(10, 1.0, pct_start=0.05)", 0, 1.0),),
-        workaround="Make pct_start * transition_steps more than 1.",
         applies=lambda s: s.valid and 0 in phase_ends(s.args, truncated=True),
         predicts=_one_cycle(skips_start=True),
     ),
@@ -232,7 +224,6 @@ FINDINGS = (
             Witness("optax.polynomial_schedule(1.0, 0.25, 0, 4)", 4, 1.0),
             Witness("optax.cosine_decay_schedule(1.0, 4, alpha=0.25, exponent=0)", 5, 1.0),
         ),
-        workaround="For one drop at the end, use piecewise_constant_schedule.",
         applies=lambda s: s.valid and any(map(_has_zero_power, _cycles(s))),
         predicts=_in_each_cycle(_staying_up),
     ),
@@ -243,7 +234,6 @@ FINDINGS = (
         "two warm-up schedules start at peak_value.",
         ("warmup_constant_schedule",),
         (Witness("optax.warmup_constant_schedule(0.0, 0.5, 0)", 0, 0.0),),
-        workaround="Use constant_schedule(peak_value) when warmup_steps is 0.",
         applies=lambda s: s.valid and s.args.warmup_steps == 0,
         predicts=lambda s: Constant(s.args.init_value),
     ),
@@ -254,7 +244,6 @@ FINDINGS = (
         "division by zero. The documentation promises end_value.",
         _WARMUP_COSINES,
         (Witness("optax.warmup_cosine_decay_schedule(1.0, 0.0, 2, 6, end_value=0.5)", 3, 0.0),),
-        workaround="Give a tiny peak_value, such as 1e-12, in place of 0.",
         applies=lambda s: (
             s.valid and any(not c["peak_value"] and c.get("end_value") for c in _cycles(s))
         ),
@@ -267,7 +256,6 @@ FINDINGS = (
         "the optimizer uses them.",
         ("join_schedules", "sgdr_schedule"),
         (Witness("optax.sgdr_schedule([])", 0, "IndexError"),),
-        workaround="Give at least one schedule.",
         applies=lambda s: s.valid and _joins_nothing(s),
         predicts=_at_first_use("IndexError"),
     ),
@@ -278,7 +266,6 @@ FINDINGS = (
         "cosine_decay_schedule guards against this; the others neither do nor refuse it.",
         (*_OVERFLOWING, "join_schedules"),
         (Witness("optax.linear_schedule(1.0, 0.0, 3_000_000_000)", 0, "OverflowError", steps=4),),
-        workaround="Keep each length below 2**31.",
         applies=lambda s: s.valid and _overflows(s),
         predicts=_at_first_use("OverflowError"),
     ),
@@ -300,7 +287,6 @@ FINDINGS = (
         "patience. A bad value raises the count past it for good.",
         _PLATEAU,
         (Witness("optax.reduce_on_plateau(0.5, 0)", 0, 0.5, metrics=(3.0, 2.0, 1.0)),),
-        workaround="Pass patience=1, which reduces at the first bad value.",
         applies=lambda s: s.valid and s.args.patience == 0,
         predicts=lambda s: _reducer(s, takes_zero_patience=True),
     ),
@@ -311,7 +297,6 @@ FINDINGS = (
         "worse value counts as an improvement, and the rate is not reduced.",
         _PLATEAU,
         (Witness("optax.reduce_on_plateau(0.5, 2)", 2, 1.0, metrics=(-1.0,) * 4),),
-        workaround="Pass rtol=0 and an atol above 0.",
         applies=lambda s: (
             s.valid and 0 < s.args.rtol < 1 and any(-math.inf < m < 0 for m in s.metrics)
         ),
@@ -325,7 +310,6 @@ FINDINGS = (
         "value is ever recorded.",
         _PLATEAU,
         (Witness("optax.reduce_on_plateau(0.5, 1, rtol=1.0)", 0, 0.5, metrics=(8.0, -1.0)),),
-        workaround="Keep rtol below 1.",
         applies=lambda s: s.valid and s.args.rtol == 1,
         predicts=lambda s: _reducer(s, never_improves=True),
     ),
@@ -336,7 +320,6 @@ FINDINGS = (
         "a rate with 8 bits of precision, and factor=0.999 never reduces it at all.",
         _PLATEAU,
         (Witness("optax.reduce_on_plateau(0.999, 1)", 1, 1.0, mode="mixed", metrics=(1.0,) * 4),),
-        workaround="Call the transformation's init on a float32 copy of the parameters.",
         applies=lambda s: s.valid and s.setup.beside == "bfloat16" and _needs_more_than_bfloat16(s),
         predicts=lambda s: _reducer(s, rounds_scale=True),
     ),

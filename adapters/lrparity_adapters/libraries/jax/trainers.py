@@ -41,7 +41,5 @@ TRAINER_FINDINGS = (
         (Witness("halving.while-accumulating", 5, 0.0, "overflow"),),
         applies=lambda s: s.regimen.accumulation > 1 and s.regimen.overflows,
         predicts=_until_the_overflow,
-        workaround="Put apply_if_finite around MultiSteps, or pass "
-        "should_skip_update_fn=optax.skip_not_finite.",
     ),
 )

@@ -18,6 +18,7 @@ ADAPTER = Adapter(
     environment=Environment(
         "jittor",
         ("jittor==1.3.11.0", "numpy<2"),
+        module="jittor",
         variables={
             **{f"use_{library}": "0" for library in _DOWNLOADED_ON_IMPORT},
             "use_mpi": "0",

@@ -23,6 +23,7 @@ ADAPTER = Adapter(
     environment=Environment(
         "keras",
         (PIN, *PINS),
+        module="keras",
         upon="jax",
         gpu=("jax[cuda12]",),
         variables={"KERAS_BACKEND": "jax", "XLA_PYTHON_CLIENT_PREALLOCATE": "false"},

@@ -24,6 +24,7 @@ ADAPTER = replace(
     environment=Environment(
         "keras",
         (on_jax.PIN, "tensorflow==2.22.1"),
+        module="keras",
         gpu=("tensorflow[and-cuda]",),
         variables={"KERAS_BACKEND": "tensorflow", "TF_FORCE_GPU_ALLOW_GROWTH": "true"},
     ),

@@ -17,7 +17,11 @@ ADAPTER = replace(
     name="keras-torch",
     title="Keras on PyTorch",
     environment=Environment(
-        "keras", (on_jax.PIN, *PINS), upon="torch", variables={"KERAS_BACKEND": "torch"}
+        "keras",
+        (on_jax.PIN, *PINS),
+        module="keras",
+        upon="torch",
+        variables={"KERAS_BACKEND": "torch"},
     ),
     driver="driver_torch.py",
     findings=ON_TORCH,

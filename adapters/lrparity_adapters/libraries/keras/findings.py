@@ -161,7 +161,6 @@ FINDINGS = (
             Witness("keras.CosineDecay(0, 8, warmup_target=0.1, warmup_steps=4)", 1, 0.0),
             Witness("keras.ExponentialDecay(1, 2, 0.5)", 1, 0.0),
         ),
-        workaround="Write the initial rate as a float: 0.0 in place of 0.",
         applies=lambda s: s.valid and type(s.args.initial_learning_rate) is int,
         predicts=_in_integers,
     ),
@@ -173,7 +172,6 @@ FINDINGS = (
         "0, where end_learning_rate is promised. It needs a processor with FMA.",
         ("PolynomialDecay",),
         (Witness("keras.PolynomialDecay(0.1, 10, 0.01, power=0.5)", 10, "nan", mode="jit"),),
-        workaround="Make decay_steps at least the number of updates, or a power of 2.",
         applies=lambda s: (
             s.valid
             and s.setup.execution == "jit"
@@ -195,7 +193,6 @@ FINDINGS = (
             Witness("keras.ExponentialDecay(1.0, 41, 0.5, True)", 41, 1.0, mode="jit", steps=44),
             Witness("keras.PolynomialDecay(1.0, 7, 0.5, cycle=True)", 21, 0.625, mode="jit"),
         ),
-        workaround="Make the length a power of 2. For stairs, PiecewiseConstantDecay is exact too.",
         applies=lambda s: s.valid and s.setup.execution == "jit" and _miscounts_periods(s),
         predicts=_misplaced_periods,
         platform_dependent=True,
@@ -207,7 +204,6 @@ FINDINGS = (
         "of a whole number. With the default t_mul that happens at the 13th restart.",
         ("CosineDecayRestarts",),
         (Witness("keras.CosineDecayRestarts(1.0, 1)", 8191, 0.0, mode="jit", steps=8200),),
-        workaround="Pass t_mul=1.0, with a first_decay_steps that is a power of 2.",
         applies=lambda s: (
             s.valid and s.args.t_mul not in (0, 1) and any(_may_miss(s, step) for step in s.steps)
         ),
@@ -224,7 +220,6 @@ FINDINGS = (
         "takes the logarithm of a number that is not positive, so the weights become NaN.",
         ("CosineDecayRestarts",),
         (Witness("keras.CosineDecayRestarts(1.0, 4, t_mul=0.5)", 8, "nan"),),
-        workaround="Keep t_mul at 1 or more.",
         applies=lambda s: s.valid and s.args.t_mul < 1,
         predicts=_ends_in_nan,
     ),
@@ -235,7 +230,6 @@ FINDINGS = (
         "IndexError in training.",
         ("PiecewiseConstantDecay",),
         (Witness("keras.PiecewiseConstantDecay([], [0.5])", 0, "IndexError"),),
-        workaround="Give the optimizer the rate itself, as a float.",
         applies=lambda s: s.valid and not s.args.boundaries,
         predicts=lambda s: Fails("IndexError"),
     ),
@@ -261,7 +255,6 @@ FINDINGS = (
                 metrics=(math.nan, 4.0, 3.0, 2.0, 1.0),
             ),
         ),
-        workaround="Set the callback's best to None after an epoch that leaves it NaN.",
         applies=lambda s: (
             s.valid
             and any(
@@ -286,7 +279,6 @@ FINDINGS = (
                 metrics=(1.0,) * 5,
             ),
         ),
-        workaround="Add 1 to the cooldown.",
         applies=lambda s: s.valid and s.args.cooldown,
         predicts=lambda s: _reducer(s, cools_less=True),
     ),
@@ -364,8 +356,6 @@ FINDINGS = (
         "until it is built. Use load_model, or call optimizer.build before load_weights.",
         _SCHEDULES,
         (Witness("keras.ExponentialDecay(1.0, 1, 0.5)", 1, 1.0, "resume"),),
-        workaround="Use load_model, or call optimizer.build(model.trainable_variables) before "
-        "load_weights.",
         applies=_loses_the_count,
         predicts=lambda s: Shift(s.schedule, -s.at),
         kind="pitfall",
@@ -413,8 +403,6 @@ FINDINGS = (
                 metrics=(1.0,) * 3,
             ),
         ),
-        workaround="Save the callback's best, wait and cooldown_counter, and set them in the "
-        "on_train_begin of a callback that is listed after it.",
         applies=lambda s: s.call.name in _PLATEAU and _new_runs(s),
         predicts=lambda s: _reducer(s, forgets_at=_new_runs(s)),
         kind="pitfall",

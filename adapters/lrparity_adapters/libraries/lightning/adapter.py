@@ -27,6 +27,7 @@ ADAPTER = Adapter(
     environment=Environment(
         "lightning",
         ("lightning==2.6.6", *PINS),
+        module="lightning",
         upon="torch",
         variables={"CUDA_VISIBLE_DEVICES": ""},
     ),

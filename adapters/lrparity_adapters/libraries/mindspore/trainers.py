@@ -74,8 +74,6 @@ TRAINER_FINDINGS = (
         (Witness("callback.epoch-end", 5, 0.5, "checkpoint"),),
         applies=lambda s: s.regimen.callback == _BY_STEP and s.at,
         predicts=_counted_anew,
-        workaround="Add the finished steps in your function, or give the optimizer a cell or a "
-        "list.",
     ),
     Finding(
         "callback-counts-batches",
@@ -88,8 +86,6 @@ TRAINER_FINDINGS = (
         applies=lambda s: s.regimen.callback == _BY_STEP and not s.at,
         predicts=lambda s: Timed(s.schedule, _EACH_BATCH.ticks(s.regimen)),
         kind="pitfall",
-        workaround="Divide the step by the accumulation in your function, or give the optimizer a "
-        "cell or a list.",
     ),
     Finding(
         "callback-rounds-the-rate",
@@ -98,7 +94,6 @@ TRAINER_FINDINGS = (
         "2e-4 by 0.99999 is handed 2e-4 again at every step, and the rate never falls further.",
         ("LearningRateScheduler",),
         (Witness("slow-decay-adds-up", None, "AssertionError", "contract", saying="were 1"),),
-        workaround="Compute the rate from the step alone.",
     ),
     Finding(
         "plateau-callback-resumes-blind",
@@ -111,8 +106,6 @@ TRAINER_FINDINGS = (
         applies=lambda s: s.regimen.callback == _ON_PLATEAU and s.at,
         predicts=_watches_anew,
         kind="pitfall",
-        workaround="Save in on_train_epoch_end, after the callback, and restore its best and wait "
-        "in an on_train_begin that comes after its own.",
     ),
     Finding(
         "pynative-accumulation-raises",
@@ -124,6 +117,5 @@ TRAINER_FINDINGS = (
         (Witness("list.full-groups", None, "TypeError", "accumulation"),),
         applies=lambda s: s.regimen.accumulation > 1 and not s.setup.is_graph,
         predicts=Outcome("TypeError", "accumulation_step"),
-        workaround="Train in GRAPH mode.",
     ),
 )

@@ -19,6 +19,7 @@ ADAPTER = Adapter(
     environment=Environment(
         "mmengine-lite",
         ("mmengine-lite==0.10.7", "packaging", "matplotlib", "opencv-python-headless", *PINS),
+        module="mmengine",
         upon="torch",
     ),
     imports="import mmengine.optim",

@@ -30,7 +30,7 @@ ADAPTER = Adapter(
     name="paddle",
     title="PaddlePaddle",
     folder=Path(__file__).parent,
-    environment=Environment("paddlepaddle", ("paddlepaddle==3.3.1", "setuptools")),
+    environment=Environment("paddlepaddle", ("paddlepaddle==3.3.1", "setuptools"), module="paddle"),
     imports="import paddle",
     aliases=("paddlepaddle", "lr"),
     bindings=BINDINGS,

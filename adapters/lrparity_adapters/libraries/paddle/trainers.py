@@ -48,7 +48,6 @@ TRAINER_FINDINGS = (
             s.regimen.per == "update" and (s.regimen.accumulation > 1 or s.regimen.overflows)
         ),
         kind="pitfall",
-        workaround="Size the schedule in batches.",
     ),
     Finding(
         "plateau-callback-never-cuts",
@@ -60,8 +59,6 @@ TRAINER_FINDINGS = (
         (Witness("callback.each-epoch", 6, 1.0, "validation"),),
         applies=lambda s: s.regimen.callback == _CALLBACK,
         predicts=lambda s: Constant(s.lr),
-        workaround="In dygraph mode, call optimizer.set_lr(optimizer.get_lr()) after each "
-        "validation.",
     ),
     Finding(
         "fit-feeds-no-metric",
@@ -74,8 +71,6 @@ TRAINER_FINDINGS = (
         predicts=Outcome("TypeError", "metrics"),
         kind="pitfall",
         upstream="https://github.com/PaddlePaddle/Paddle/issues/40436",
-        workaround="Pass LRScheduler(by_step=False), and step the scheduler in the on_eval_end of "
-        "a callback of your own.",
     ),
     Finding(
         "static-fit-forgets-schedule",
@@ -86,7 +81,6 @@ TRAINER_FINDINGS = (
         (Witness("static.epoch-end", 4, 1.0, "checkpoint"),),
         applies=lambda s: s.setup.is_graph and s.at,
         predicts=_starts_over,
-        workaround="Save the scheduler's state_dict() yourself, and load it beside the model.",
     ),
     Finding(
         "checkpoint-precedes-epoch-step",
@@ -97,6 +91,5 @@ TRAINER_FINDINGS = (
         ("ModelCheckpoint",),
         (Witness("before-the-scheduler", None, "AssertionError", "contract", saying="at 1.0"),),
         kind="pitfall",
-        workaround="List LRScheduler first, or pass save_dir to fit.",
     ),
 )

@@ -83,7 +83,6 @@ _FINDINGS = (
         "The cycle is found with a rounded logarithm, so its first step can count as the last of "
         "the cycle before. Where the offset rounds below 0, a fractional power makes the rate a "
         "complex number, which the optimizer rejects.",
-        workaround="Move each index past the rounding, as in step(epoch + 1e-6).",
         apis=_CYCLING,
         applies=cycles.misplaced_restarts,
         predicts=cycles.with_misplaced_restarts,
@@ -99,7 +98,6 @@ _FINDINGS = (
         "With cycle_mul below 1, a later step raises a math domain error",
         "The logarithm that finds the cycle is taken even after the last one, where lr_min should "
         "hold, and its argument reaches 0. Nothing refuses such a cycle_mul or warns of it.",
-        workaround="End the training after scheduler.get_cycle_length() epochs.",
         apis=_CYCLING,
         applies=lambda s: 0 <= s.args.cycle_mul < 1,
         predicts=cycles.without_a_logarithm,
@@ -124,7 +122,6 @@ _FINDINGS = (
         "The constructor leaves the rate as it is, and the first call to step() comes after epoch "
         "0. So a milestone of 1 misses its documented index 0, and a tanh decay starts above the "
         "curve that step(0) gives: by a millionth with the default lb, and by 13% with lb=-1.",
-        workaround="Call step(0) before the first epoch.",
         apis=(*_CYCLING, "MultiStepLRScheduler", "WSDLRScheduler"),
         applies=_misses_index_0,
         predicts=_at_index_0,
@@ -137,7 +134,6 @@ _FINDINGS = (
         "step-zero-interval",
         "StepLRScheduler accepts decay_t=0, and divides by it after the warm-up",
         "Its siblings refuse a length of 0 when they are built.",
-        workaround="Give a decay_t above 0.",
         apis=("StepLRScheduler",),
         applies=lambda s: s.args.decay_t == 0,
         predicts=_fails_after_the_warmup,
@@ -149,8 +145,6 @@ _FINDINGS = (
         "state_dict() leaves out the patience and cooldown counters, and the rate from before the "
         "noise, so a resumed run differs. The class's deprecation notice warns that the plateau "
         "logic restarts, and says that this will not change.",
-        workaround="Save and load scheduler.lr_scheduler.state_dict() too, which holds the "
-        "counters.",
         apis=(_PLATEAU,),
         applies=plateau.loads_after_the_warmup,
         predicts=lambda s: plateau.with_fault(s, saves_only_best=True),
@@ -217,7 +211,6 @@ _FINDINGS = (
         "WSDLRScheduler's state cannot be saved if decay_fn is a lambda",
         "A callable decay_fn is documented, but state_dict() includes it, and torch.save cannot "
         "pickle a lambda. PyTorch's LambdaLR leaves functions out of its state for this reason.",
-        workaround="Remove the key decay_fn from the state before you save it.",
         apis=("WSDLRScheduler",),
         applies=lambda s: callable(s.args.decay_fn) and s.saves,
         predicts=lambda s: Switch(s.schedule, s.saves[0], Fails("PicklingError", "lambda")),
@@ -253,7 +246,6 @@ _FINDINGS = (
         "The fault is in PyTorch's ReduceLROnPlateau, which it wraps: the threshold scales the "
         "best metric without regard to its sign. Below zero an equal or slightly worse metric "
         "counts as a gain, where a decay is documented.",
-        workaround="Add a constant to the metric that keeps it above 0.",
         apis=(_PLATEAU,),
         applies=lambda s: _goes_negative(s) and not _has_no_baseline(s),
         predicts=lambda s: plateau.with_fault(s, signed_threshold=True),
@@ -265,7 +257,6 @@ _FINDINGS = (
         "The fault is in PyTorch's ReduceLROnPlateau. The best metric starts at infinity, which "
         "such a threshold turns into NaN or minus infinity. So no metric ever becomes the best, "
         "where the first is documented to set the baseline, and the rate falls an epoch early.",
-        workaround="Keep the threshold below 1.",
         apis=(_PLATEAU,),
         applies=_has_no_baseline,
         predicts=lambda s: plateau.with_fault(s, signed_threshold=True),
@@ -291,7 +282,6 @@ _FINDINGS = (
         "The constructor sets the rate of index 0, and loading the scheduler's state sets none, so "
         "the first epoch trains at that rate. The schedulers are meant to be told their index: "
         "call step(start_epoch). A PlateauLRScheduler past its warm-up goes on from that rate.",
-        workaround="Build the scheduler before you load the optimizer's state.",
         apis=(*_CLASSES, _OWN),
         applies=lambda s: s.way is Way.LOAD_BEFORE_BUILD and s.at,
         predicts=_goes_on_as_built,
@@ -305,7 +295,6 @@ _FINDINGS = (
         "The state holds neither the index nor the rate, by design, so the first epoch trains at "
         "the rate that the constructor set. Load the optimizer's state too, or call "
         "step(start_epoch). A PlateauLRScheduler past its warm-up goes on from that rate.",
-        workaround="Save and load the optimizer's state too.",
         apis=(*_CLASSES, _OWN),
         applies=lambda s: s.way is Way.LOAD_SCHEDULER_ONLY and s.at,
         predicts=_goes_on_as_built,

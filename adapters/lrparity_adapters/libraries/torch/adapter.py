@@ -21,7 +21,7 @@ ADAPTER = Adapter(
     name="torch",
     title="PyTorch",
     folder=Path(__file__).parent,
-    environment=Environment("torch", PINS),
+    environment=Environment("torch", PINS, module="torch"),
     imports="import torch",
     aliases=("optim", "lr_scheduler"),
     bindings=BINDINGS,

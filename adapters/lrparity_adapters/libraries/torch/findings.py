@@ -104,7 +104,6 @@ _DEGENERATE = (
         "A length or divisor of 0 is not refused, and ends in ZeroDivisionError",
         "These arguments are never checked. The error names no argument, and for most it comes "
         "only at the first step, a milestone or a call of step(epoch).",
-        workaround="Give each length and divisor a value above 0.",
         **within(
             _divides_by_zero,
             "StepLR",
@@ -124,8 +123,6 @@ _DEGENERATE = (
         "ConstantLR accepts factor=0, then divides by it",
         "The constructor allows a factor from 0 to 1. At total_iters the rate is restored by "
         "dividing by the factor, so a frozen start ends in ZeroDivisionError.",
-        workaround="For a frozen start of n steps, use LambdaLR(optimizer, lambda t: float(t >= "
-        "n)).",
         **within(_after_a_frozen_start, "ConstantLR"),
         witnesses=(Witness("ConstantLR(factor=0, total_iters=3)", 3, "ZeroDivisionError"),),
         upstream=f"{ISSUES}/185006",
@@ -136,7 +133,6 @@ _DEGENERATE = (
         "The factor is documented to apply until total_iters. With a warm-up of no steps it is "
         "applied at step 0 and never taken back, so the whole run silently trains at a fraction "
         "of its rate.",
-        workaround="Leave this scheduler out when total_iters is 0.",
         **within(_without_warmup, "ConstantLR", "LinearLR"),
         witnesses=(
             Witness("ConstantLR(0.25, total_iters=0)", 0, 0.25),
@@ -152,7 +148,6 @@ _CYCLES = (
         "Any pct_start from 0 to 1 is documented and accepted. If pct_start * total_steps is 1, or "
         "the last phase is empty, its length is used as a divisor: at construction, or in the "
         "step() after the last update.",
-        workaround="Choose a pct_start that gives each phase at least 2 steps.",
         **within(_at_an_empty_phase, "OneCycleLR"),
         witnesses=(
             Witness("OneCycleLR(1, total_steps=10, pct_start=0.1)", None, "ZeroDivisionError"),
@@ -166,7 +161,6 @@ _CYCLES = (
         "The initial rate is documented as max_lr / div_factor. If pct_start * total_steps is "
         "below 1, the rise ends before step 0, and the first update is silently taken on the way "
         "down.",
-        workaround="Make pct_start * total_steps at least 2.",
         **within(_at_a_skipped_rise, "OneCycleLR"),
         channels=CHANNELS,
         witnesses=(Witness("OneCycleLR(1.0, total_steps=10, pct_start=0.05)", 0, 0.99318),),
@@ -177,7 +171,6 @@ _CYCLES = (
         "The cycle is documented to end at initial_lr / final_div_factor. With three_phase and a "
         "pct_start above one half, or with a pct_start of 1, the last phase is silently left out, "
         "and training ends at a high rate.",
-        workaround="Keep pct_start below 1 and, with three_phase, below 0.5.",
         **within(_at_a_skipped_fall, "OneCycleLR"),
         channels=CHANNELS,
         witnesses=(
@@ -191,7 +184,6 @@ _CYCLES = (
         "Linear OneCycleLR applies a negative rate at step total_steps",
         "Stepping past the end is meant to raise ValueError, but the check lets one step through. "
         "The line is extended below zero, and that update climbs the loss.",
-        workaround="Make total_steps at least the number of updates.",
         **within(partial(_past_the_end, "linear"), "OneCycleLR"),
         channels=CHANNELS,
         witnesses=(
@@ -204,7 +196,6 @@ _CYCLES = (
         "Stepping past the end is meant to raise ValueError, but the check lets one step through. "
         "The cosine is extended past its minimum, so an update after the last one of the cycle "
         "gets a higher rate, in a short cycle by orders of magnitude.",
-        workaround="Make total_steps at least the number of updates.",
         **within(partial(_past_the_end, "cos"), "OneCycleLR"),
         channels=CHANNELS,
         witnesses=(Witness("OneCycleLR(1, total_steps=8, pct_start=0.5)", 8, 0.14645),),
@@ -214,7 +205,6 @@ _CYCLES = (
         "CyclicLR in triangular2 mode raises OverflowError in its 1,025th cycle",
         "The height is computed as 1 / 2.0 ** (cycle - 1), and the power overflows where the "
         "height should simply vanish.",
-        workaround="In place of the mode, pass scale_fn=lambda cycle: 0.5 ** (cycle - 1).",
         **within(_after_many_halvings, "CyclicLR"),
         witnesses=(
             Witness(
@@ -228,7 +218,6 @@ _CYCLES = (
         "Past T_max it magnifies the rate's distance from eta_min. Where another scheduler has "
         "cut the rate below eta_min, that drives it below zero, and the updates silently climb "
         "the loss.",
-        workaround="Set eta_min to 0, or make T_max as long as the training.",
         **within(_climbing_in_a_chain, "ChainedScheduler"),
         witnesses=(
             Witness(
@@ -245,7 +234,6 @@ _PLATEAUS = (
         "The threshold is there to count only significant improvements. In the default relative "
         "mode it scales the best metric, which below zero lowers the hurdle. A metric that is "
         "flat, or slowly gets worse, never has its rate reduced.",
-        workaround="Pass threshold_mode='abs'.",
         apis=("ReduceLROnPlateau",),
         applies=lambda s: (
             _relative_threshold(s)
@@ -263,7 +251,6 @@ _PLATEAUS = (
         "The first epoch is documented to set the baseline, and always to be good. In mode min "
         "the best metric starts as infinity, and scaling that by 1 - threshold gives a hurdle "
         "that no metric passes, the first included.",
-        workaround="Keep the threshold below 1, or pass threshold_mode='abs'.",
         apis=("ReduceLROnPlateau",),
         applies=_never_improves,
         predicts=_scaling_the_best,
@@ -287,7 +274,6 @@ _TENSORS = (
         witnesses=(
             Witness("ReduceLROnPlateau(factor=0.5, patience=0)", 3, 0.25, "groups", "tensor"),
         ),
-        versions=">2.7.1",
     ),
 )
 

@@ -84,8 +84,6 @@ RESUMING = (
         "restored optimizer already holds the rate of the next step, and the constructor's own "
         "first step multiplies it once more. The rest of the training is off by that factor, "
         "silently.",
-        workaround="Leave last_epoch out. Build the scheduler, then call load_state_dict on both "
-        "the optimizer and the scheduler.",
         apis=("StepLR", "MultiStepLR", "ConstantLR"),
         applies=lambda s: _is_rebuilt(s) and _factor_at_rebuild(s) != 1,
         predicts=lambda s: scaled(s.schedule, _factor_at_rebuild(s)),
@@ -102,8 +100,6 @@ RESUMING = (
         "The constructor takes last_epoch for the offset in the first cycle, and grows the cycle "
         "at most once. With T_mult above 1, the rates and all later restarts differ from those of "
         "an uninterrupted run.",
-        workaround="Leave last_epoch out. Build the scheduler, then call load_state_dict on both "
-        "the optimizer and the scheduler.",
         apis=("CosineAnnealingWarmRestarts",),
         applies=lambda s: _is_rebuilt(s) and s.args.T_mult > 1 and s.at >= 2 * s.args.T_0,
         predicts=_in_the_second_cycle,
@@ -128,8 +124,6 @@ RESUMING = (
         "SWALR ignores last_epoch, and anneals from the start again",
         "The position in the annealing is read from the count of steps since construction, not "
         "from last_epoch. A resumed run takes the full anneal_epochs once more.",
-        workaround="Leave last_epoch out. Build the scheduler, then call load_state_dict on both "
-        "the optimizer and the scheduler.",
         apis=("SWALR",),
         applies=lambda s: _is_rebuilt(s) and s.at < s.args.anneal_epochs,
         predicts=_annealed_anew,
@@ -140,8 +134,6 @@ RESUMING = (
         "SequentialLR with last_epoch starts its inner schedulers from step 0",
         "last_epoch moves only the clock that picks the scheduler. The rate is reset to the first "
         "scheduler's first, and the active one goes on from its own step 0.",
-        workaround="Leave last_epoch out. Build the scheduler, then call load_state_dict on both "
-        "the optimizer and the scheduler.",
         apis=("SequentialLR",),
         applies=_is_rebuilt,
         predicts=rebuilt_sequence,
@@ -180,7 +172,6 @@ PITFALLS = (
         "undo that. LinearLR and ConstantLR stay off by their factor for good; a scheduler with a "
         "closed form is wrong for one update, as is a cycled momentum. LRScheduler and "
         "Optimizer.load_state_dict both warn to build the scheduler first.",
-        workaround="Build the scheduler before you load the optimizer's state.",
         **_upset_by(
             Way.LOAD_BEFORE_BUILD, "ConstantLR", "LinearLR", "MultiStepLR", *_ABSOLUTE, *COMPOSITES
         ),
@@ -198,7 +189,6 @@ PITFALLS = (
         "load_state_dict does not write to the optimizer. A scheduler that works from the current "
         "rate goes on from the wrong one; one with a closed form is wrong for one update, as is a "
         "cycled momentum. Load both states.",
-        workaround="Save and load the optimizer's state too.",
         **_upset_by(
             Way.LOAD_SCHEDULER_ONLY, *_RECURSIVE, *_ABSOLUTE, "ReduceLROnPlateau", *COMPOSITES
         ),
@@ -212,7 +202,6 @@ PITFALLS = (
         "These schedulers are meant to work from the optimizer's current rate, which already "
         "holds all earlier steps. Step the scheduler up first, and load the optimizer's state "
         "afterwards.",
-        workaround="Step the scheduler up first, and load the optimizer's state afterwards.",
         **_upset_by(Way.LOAD_THEN_FAST_FORWARD, *_RECURSIVE, "SequentialLR"),
         witnesses=(Witness("ExponentialLR(0.5)", 2, 0.0625, "rebuild"),),
         kind="pitfall",

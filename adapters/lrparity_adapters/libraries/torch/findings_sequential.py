@@ -62,8 +62,6 @@ SEQUENTIAL = (
         "SequentialLR raises at the milestone of a nested composite scheduler",
         "At a milestone SequentialLR asks the next scheduler for get_lr(), which ChainedScheduler "
         "and SequentialLR lack. The call is accepted, and fails only when training gets there.",
-        workaround="List every phase in one SequentialLR, and write a chained phase as one "
-        "LambdaLR.",
         **within(_from_a_later_composite, "SequentialLR"),
         witnesses=(
             Witness(
@@ -80,8 +78,6 @@ SEQUENTIAL = (
         "SequentialLR starts its first scheduler with an initial step, which a nested "
         "SequentialLR or ChainedScheduler takes for a real one. Inner milestones come a step "
         "early, and chained factors are applied at step 0.",
-        workaround="List every phase in one SequentialLR, and write a chained phase as one "
-        "LambdaLR.",
         **within(_in_a_first_composite, "SequentialLR"),
         channels=CHANNELS,
         witnesses=(
@@ -100,7 +96,6 @@ SEQUENTIAL = (
         "Every other scheduler starts afresh at its milestone. These two have no closed form, so "
         "they go on from the previous scheduler's last rate, and are a step into their own "
         "schedule.",
-        workaround="Write that phase as a LambdaLR.",
         **within(_in_phases_without_closed_form, "SequentialLR"),
         witnesses=(
             Witness(
@@ -114,7 +109,6 @@ SEQUENTIAL = (
         "Both overwrite the optimizer's initial_lr when they are built, and the other schedulers "
         "read it. Their phases silently run at a fraction of the rate that the optimizer was "
         "given.",
-        workaround="Write the whole schedule as one LambdaLR.",
         **within(_beside_a_cycle, "SequentialLR"),
         witnesses=(Witness("SequentialLR([ConstantLR(0.5), OneCycleLR(1.0, 10)], [3])", 0, 0.02),),
     ),
@@ -123,7 +117,6 @@ SEQUENTIAL = (
         "Every SWALR in a SequentialLR anneals to the last one's swa_lr",
         "SWALR keeps its target in the optimizer's groups, where the next one overwrites it. An "
         "earlier phase silently anneals to a rate that it was not given.",
-        workaround="Keep one SWALR, and write the other phases as LambdaLR.",
         **within(_before_another_swa, "SequentialLR"),
         witnesses=(
             Witness("SequentialLR([SWALR(0.5, 2, 'linear'), SWALR(0.1, 2)], [4])", 1, 0.55),
@@ -135,8 +128,6 @@ SEQUENTIAL = (
         "OneCycleLR keeps base_momentum and max_momentum in the optimizer's groups, where a later "
         "OneCycleLR or CyclicLR overwrites them. Its phase silently trains with a momentum, or a "
         "beta1, that it was not given.",
-        workaround="Give every cycle the same base_momentum and max_momentum, or pass "
-        "cycle_momentum=False.",
         **within(_before_another_momentum, "SequentialLR"),
         channels=(MOMENTUM, BETA1),
         witnesses=(

@@ -25,6 +25,7 @@ ADAPTER = Adapter(
     environment=Environment(
         "transformers",
         ("transformers==5.27.1", "accelerate==1.16.0", *PINS),
+        module="transformers",
         upon="torch",
         variables={"HF_HUB_OFFLINE": "1"},
     ),

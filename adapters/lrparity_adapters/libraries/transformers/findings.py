@@ -86,7 +86,6 @@ DIRECT = (
         "The polynomial schedule divides by zero when the warm-up takes every step",
         "With num_warmup_steps equal to num_training_steps, the last step of the run divides "
         "by the length of the decay. The other schedules guard that division.",
-        workaround="Make num_training_steps larger than num_warmup_steps.",
         apis=(_POLYNOMIAL,),
         applies=lambda s: s.args.num_warmup_steps == s.args.num_training_steps,
         predicts=lambda s: _divides_by_zero(s, last=s.args.num_warmup_steps),
@@ -100,8 +99,6 @@ DIRECT = (
         "With a tensor rate, the polynomial schedule does not end at lr_end",
         "It keeps the optimizer's tensor as the initial rate, and LambdaLR overwrites that "
         "tensor at every step. So lr_end is divided by the current rate, not the initial one.",
-        workaround="Set optimizer.defaults['lr'] to the rate as a float before you build the "
-        "schedule.",
         apis=(_POLYNOMIAL,),
         applies=default_rate.misleads_the_polynomial,
         predicts=default_rate.polynomial,
@@ -138,7 +135,6 @@ DIRECT = (
         "Some hard restarts apply 0 in place of the peak",
         "The place in the cycle is (num_cycles * progress) % 1. From 22 cycles on, that product "
         "can round to just under a whole number, so a cycle's first step counts as the last.",
-        workaround="Use fewer than 22 cycles, or PyTorch's CosineAnnealingWarmRestarts.",
         apis=("get_cosine_with_hard_restarts_schedule_with_warmup",),
         applies=_late_restarts,
         predicts=_with_late_restarts,
@@ -150,7 +146,6 @@ DIRECT = (
         "inverse-sqrt-zero-timescale",
         "timescale=0 is accepted, and divides by zero when the warm-up ends",
         "A timescale that is left out is kept from being 0, but one that is given is not.",
-        workaround="Leave timescale out, or make it positive.",
         apis=("get_inverse_sqrt_schedule",),
         applies=lambda s: s.args.timescale == 0,
         predicts=lambda s: _divides_by_zero(s, last=math.inf),
@@ -180,7 +175,6 @@ DIRECT = (
         "One NaN or infinite metric stays in GreedyLR's average for good",
         "The rolling average keeps a running sum, which stays NaN after the metric has left "
         "the window. From then on the rate only falls, however the loss improves.",
-        workaround="Call step() only with a finite metric.",
         apis=_GREEDY,
         applies=lambda s: (
             greedy.has_a_rule(s) and s.args.smooth and not all(map(math.isfinite, s.metrics))
@@ -201,7 +195,6 @@ DIRECT = (
         "With a relative threshold, GreedyLR raises the rate on a flat negative loss",
         "The threshold scales the best metric without regard to its sign. Below zero an equal "
         "or slightly worse metric counts as a gain, where a reduction is documented.",
-        workaround="Pass threshold_mode='abs'.",
         apis=_GREEDY,
         applies=lambda s: greedy.has_a_rule(s) and _goes_negative(s),
         predicts=lambda s: greedy.with_fault(s, signed_threshold=True),
@@ -221,8 +214,6 @@ DIRECT = (
         "It is documented as the number of steps to wait at min_lr, but only a step that tries "
         "to reduce the rate counts. The wait is about patience + cooldown + 1 times as long. "
         "As the reset is part of such a step, a cooldown follows it.",
-        workaround="Divide the steps that you want to wait by patience + cooldown + 1, add 1, "
-        "and pass that as reset_start.",
         apis=_GREEDY,
         applies=lambda s: greedy.has_a_rule(s) and s.args.reset_start <= len(s.metrics),
         predicts=lambda s: greedy.with_fault(s, counts_reductions=True),
@@ -239,7 +230,6 @@ DIRECT = (
         "greedy-zero-argument",
         "GreedyLR accepts factor=0 and window_size=0, and later divides by them",
         "The constructor checks only that the factor is below 1.",
-        workaround="Give a factor above 0, and a window_size of at least 1.",
         apis=_GREEDY,
         applies=lambda s: s.args.factor == 0 or (s.args.smooth and s.args.window_size == 0),
         predicts=lambda s: greedy.with_fault(s, divides_by_zero=True),
@@ -254,7 +244,6 @@ DIRECT = (
         "The fault is in PyTorch's ReduceLROnPlateau, which is returned as it is: a relative "
         "threshold scales the best metric without regard to its sign. The rate is documented to "
         "fall when a metric has stopped improving.",
-        workaround="Pass threshold_mode='abs'.",
         apis=(_PLATEAU,),
         applies=lambda s: _goes_negative(s) and not _has_no_baseline(s),
         predicts=plateau.with_signed_threshold,
@@ -266,7 +255,6 @@ DIRECT = (
         "The fault is in PyTorch's ReduceLROnPlateau. The best metric starts at infinity, which "
         "such a threshold turns into NaN or minus infinity. So no metric ever becomes the best, "
         "where the first is documented to set the baseline, and the rate falls an epoch early.",
-        workaround="Keep the threshold below 1, or pass threshold_mode='abs'.",
         apis=(_PLATEAU,),
         applies=_has_no_baseline,
         predicts=plateau.with_signed_threshold,
@@ -316,7 +304,6 @@ DIRECT = (
         "The constructor sets the rate of step 0, and loading the scheduler's state sets none, so "
         "the first update has that rate: 0, with a warm-up. PyTorch's documentation warns of this. "
         "Build the schedule before loading the optimizer's state.",
-        workaround="Build the scheduler before you load the optimizer's state.",
         apis=_LAMBDAS,
         applies=lambda s: s.way is Way.LOAD_BEFORE_BUILD and s.at,
         predicts=_goes_on_as_built,
@@ -328,7 +315,6 @@ DIRECT = (
         "Loading only the scheduler's state leaves the rate of step 0",
         "The first update has the rate that the constructor set, and the plateau schedule goes on "
         "from there for good. PyTorch's documentation asks for the optimizer's state too.",
-        workaround="Save and load the optimizer's state too.",
         apis=(*_LAMBDAS, _PLATEAU),
         applies=lambda s: s.way is Way.LOAD_SCHEDULER_ONLY and s.at,
         predicts=_goes_on_as_built,

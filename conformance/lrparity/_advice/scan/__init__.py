@@ -15,7 +15,6 @@ from lrparity._porting.curve import Curve
 from lrparity._reading import targets
 from lrparity._reading.calls import parse
 from lrparity._reading.found import Found, Unread, Values
-from lrparity._trials.known import findings_at
 from lrparity_adapters.kit.adapter import Adapter
 from lrparity_adapters.kit.call import InputError
 from lrparity_adapters.kit.case import Case
@@ -94,7 +93,7 @@ class Scan:
         if (adapter, folder) not in self.releases:
             self.releases[adapter, folder] = release(adapter, folder)
         used = self.releases[adapter, folder]
-        findings = findings_at(adapter, used.version)
+        findings = list(adapter.findings_at(used.version))
         ways = list(code.resumes(seen.line))
         found = (
             _of_call(seen, findings, ways)
@@ -130,7 +129,8 @@ def _of_api(
     for resume in ways:
         for finding in (each for each in findings if unread.api.rpartition(".")[2] in each.apis):
             if resume.way is not Way.LOAD and _follows(finding, resume.way, unread.adapter):
-                yield resume.line, _unless(Hit(finding, "", ("for some arguments",)), resume.doubt)
+                hit = Hit(finding, unread.adapter.advice(finding), "", ("for some arguments",))
+                yield resume.line, _unless(hit, resume.doubt)
 
 
 def _follows(finding: Finding, way: Way, adapter: Adapter) -> bool:

@@ -53,7 +53,7 @@ def document(scan: Scan) -> dict[str, Any]:
                 "title": alarm.hit.finding.title,
                 "effect": alarm.hit.effect,
                 "description": alarm.hit.finding.description,
-                "workaround": alarm.hit.finding.workaround or None,
+                "workaround": alarm.hit.advice.workaround or None,
             }
             for alarm in scan.alarms
         ],
@@ -64,15 +64,15 @@ def document(scan: Scan) -> dict[str, Any]:
 
 
 def sarif(scan: Scan) -> dict[str, Any]:
-    findings = {_rule(alarm): alarm.hit.finding for alarm in scan.alarms}
+    hits = {_rule(alarm): alarm.hit for alarm in scan.alarms}
     rules = [
         {
             "id": name,
-            "shortDescription": {"text": finding.title},
-            "fullDescription": {"text": finding.description},
-            "help": {"text": finding.workaround or finding.description},
+            "shortDescription": {"text": hit.finding.title},
+            "fullDescription": {"text": hit.finding.description},
+            "help": {"text": hit.advice.workaround or hit.finding.description},
         }
-        for name, finding in findings.items()
+        for name, hit in hits.items()
     ]
     results = [
         {

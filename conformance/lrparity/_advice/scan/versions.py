@@ -8,13 +8,12 @@ from importlib import metadata
 from pathlib import Path
 from typing import NamedTuple
 
-from packaging.version import InvalidVersion, Version
-
 from lrparity._advice.scan.walk import upwards
 from lrparity._reading.files import content
 from lrparity_adapters.kit.adapter import Adapter
 from lrparity_adapters.kit.call import InputError
 from lrparity_adapters.kit.finding import Finding
+from lrparity_adapters.kit.history import ordinal
 
 _INSTALLED = (".", "*/lib/python*/site-packages")
 _PINNING = (
@@ -28,29 +27,31 @@ class Release(NamedTuple):
     version: str
     source: str
     """How it is known, as in "pinned in requirements.txt". Empty if it is only assumed."""
-    checked: str
-    """The release that the findings were confirmed in."""
+    adapter: Adapter
 
     def doubt(self, finding: Finding) -> str:
         """What else must hold for the finding to be in this release."""
-        if finding.versions and not self.source:
-            return f"in releases {finding.versions}"
-        with suppress(InvalidVersion):
-            if Version(self.version).release > Version(self.checked).release:
-                return f"if it was not fixed after {self.checked}"
+        history, id_ = self.adapter.history, finding.id
+        if not self.source and (specifier := history.specifier(id_)):
+            return f"in releases {specifier}"
+        having = [v for v, standing in history.tried(id_).items() if standing == "affected"]
+        latest = having[-1] if having else self.adapter.environment.version
+        if ordinal(self.version) > ordinal(latest):
+            return f"if it was not fixed after {latest}"
+        if history.presumed(id_, self.version) != "affected":
+            return f"if it was already in {self.version}"
         return ""
 
 
 def release(adapter: Adapter, folder: Path) -> Release:
     """The nearest that is installed or pinned, or else the one beside lrparity."""
     name = adapter.environment.distribution
-    checked = next(_pins(name, "\n".join(adapter.environment.pins)), "")
     for each in upwards(folder.resolve()):
         if found := _in(name, each):
-            return Release(*found, checked)
+            return Release(*found, adapter)
     with suppress(metadata.PackageNotFoundError):
-        return Release(metadata.version(name), "installed beside lrparity", checked)
-    return Release(checked, "", checked)
+        return Release(metadata.version(name), "installed beside lrparity", adapter)
+    return Release(adapter.environment.version, "", adapter)
 
 
 @cache

@@ -1,0 +1,126 @@
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+import msgspec
+
+from lrparity._cli import Trouble, terminal
+from lrparity._suite.history import bisected, latest_of_each_minor, measure
+from lrparity._workers import environments, index
+from lrparity._workers.environments import Interpreter, SetupError
+from lrparity_adapters import registry
+from lrparity_adapters.kit.adapter import Adapter
+from lrparity_adapters.kit.call import InputError
+from lrparity_adapters.kit.finding import Finding
+from lrparity_adapters.kit.history import history_in, ordinal
+from lrparity_reports.storage import write_atomically
+
+
+@click.command()
+@click.option("-f", "--framework", required=True, metavar="NAME", help=", ".join(registry.NAMES))
+@click.option(
+    "--last",
+    type=click.IntRange(1),
+    metavar="N",
+    default=8,
+    show_default=True,
+    help="Cover this many minor releases.",
+)
+@click.option(
+    "--release", "named", metavar="VERSION", multiple=True, help="Try this release, and no others."
+)
+@click.option(
+    "--python", "pythons", metavar="PATH", multiple=True, help="Try the release that this one has."
+)
+@click.option(
+    "--install",
+    metavar="REQ",
+    multiple=True,
+    help="Install this beside each release, as an old one may need.",
+)
+@click.option("--again", is_flag=True, help="Also repeat what is already on record.")
+@click.option(
+    "--out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The file to add to. [default: the one that ships with lrparity]",
+)
+def history(
+    framework: str,
+    last: int,
+    named: tuple[str, ...],
+    pythons: tuple[str, ...],
+    install: tuple[str, ...],
+    again: bool,
+    out: Path | None,
+) -> None:
+    """Measure which releases of a framework have which known findings.
+
+    It installs the last patch of each minor release, runs the findings' witnesses there, and
+    removes it again. Where two releases differ, it bisects those between them.
+    """
+    adapter = registry.load(framework)
+    if adapter.name not in registry.NAMES:
+        raise InputError(f"{adapter.name} is a plug-in, and only built-in adapters keep a history")
+    survey = _Survey(adapter, out or adapter.history_file, again)
+    for python in pythons:
+        survey.hear(environments.users_own(adapter, python))
+    distribution = adapter.environment.distribution
+    offered = index.releases(distribution, environments.base_python(adapter))
+    for release in (each for each in named if each not in offered):
+        raise InputError(f"the index has no {distribution} {release}; its newest is {offered[-1]}")
+    pinned = adapter.environment.version
+    first = named if named or pythons else [pinned, *latest_of_each_minor(offered)[-last:][::-1]]
+    survey.list_from(min(*first, *survey.history.releases, pinned, key=ordinal), offered)
+    for release in first if named or pythons else bisected(survey.history, first, survey.broken):
+        survey.install_and_hear(release, install)
+    survey.save()
+    click.echo(f"Wrote {survey.path}")
+    if survey.broken:
+        raise Trouble(f"these stay untried: {', '.join(sorted(survey.broken, key=ordinal))}")
+
+
+class _Survey:
+    def __init__(self, adapter: Adapter, path: Path, again: bool) -> None:
+        self.adapter, self.path, self._again = adapter, path, again
+        try:
+            self.history = history_in(path)
+        except (OSError, msgspec.DecodeError) as error:
+            raise InputError(f"{path} is not a history that can be added to: {error}") from None
+        self.broken: set[str] = set()
+        self._heard: set[str] = set()
+
+    def list_from(self, oldest: str, offered: Sequence[str]) -> None:
+        for release in (each for each in offered if ordinal(each) >= ordinal(oldest)):
+            self.history.record(release, {})
+
+    def install_and_hear(self, release: str, beside: Sequence[str]) -> None:
+        if not self._unheard(release):
+            return
+        environment = self.adapter.environment
+        is_pinned = release == environment.version
+        install = [] if is_pinned else [f"{environment.distribution}=={release}", *beside]
+        try:
+            with environments.for_a_while(self.adapter, terminal.say, install) as interpreter:
+                self.hear(interpreter)
+        except SetupError as error:
+            self.broken.add(release)
+            terminal.say(f"{self.adapter.name} {release} cannot be tried: {error}")
+
+    def hear(self, interpreter: Interpreter) -> None:
+        release, standings = measure(self.adapter, interpreter, self._unheard)
+        self._heard.add(release)
+        self.history.record(release, standings)
+        self.save()
+        counts = ", ".join(f"{n} {word}" for word, n in Counter(standings.values()).most_common())
+        click.echo(f"{self.adapter.name} {release}: {counts or 'all are on record'}")
+
+    def save(self) -> None:
+        ids = {finding.id for finding in self.adapter.findings}
+        self.history.findings = {k: v for k, v in self.history.findings.items() if k in ids}
+        write_atomically(self.path, self.history.as_json().encode())
+
+    def _unheard(self, release: str) -> list[Finding]:
+        again = self._again and release not in self._heard
+        findings = self.adapter.findings
+        return [each for each in findings if again or not self.history.measured(each.id, release)]
