@@ -1,8 +1,10 @@
 import json
 from dataclasses import replace
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+import xmlschema
 from markdown_it import MarkdownIt
 
 from lrparity_reports.comparison import compare
@@ -96,10 +98,20 @@ def test_a_pitfall_is_called_one(make):
 
 def test_junit_fails_exactly_what_blocks(comparison):
     root = ElementTree.fromstring(junit.render([comparison]))
-    assert [root.get(count) for count in ("tests", "failures", "skipped")] == ["4", "1", "1"]
+    assert [root[0].get(count) for count in ("tests", "failures", "skipped")] == ["4", "1", "1"]
     (failed,) = root.findall(".//testcase[failure]")
     assert failed.attrib == {"classname": "toy.regressed", "name": "late-step"}
     assert "observed 1, expected 0.5" in failed.findtext("failure")
+
+
+def test_junit_follows_the_schema_of_jenkins(make, comparison, marked_up):
+    """The schema is Gregory Boissinot's, for Jenkins' xUnit plug-in, as pytest ships it."""
+    schema = xmlschema.XMLSchema(Path(__file__).parent / "data/junit-10.xsd")
+    run = make.run(make.result(), make.result(verdict="not_run", place="gpu"))
+    answer = junit.render([comparison, marked_up, compare(run, run)])
+    schema.validate(answer)
+    schema.validate(junit.refuse("a run is damaged"))
+    assert not schema.is_valid(answer.replace("<testsuites ", '<testsuites skipped="1" '))
 
 
 def test_json_lists_every_result(comparison):

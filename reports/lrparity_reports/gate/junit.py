@@ -8,6 +8,7 @@ from lrparity_reports.overlap import Gap
 from lrparity_reports.text import one_line
 
 _COMPARABLE = "the runs are comparable"
+_COUNTS = {"tests": "testcase", "failures": "failure", "skipped": "skipped", "errors": "error"}
 
 
 def render(comparisons: list[Comparison]) -> str:
@@ -34,13 +35,9 @@ def refuse(reason: str) -> str:
 
 def _document(root: Element) -> str:
     for element in root, *root:
-        for attribute, tag in (
-            ("tests", "testcase"),
-            ("failures", "failure"),
-            ("skipped", "skipped"),
-            ("errors", "error"),
-        ):
+        for attribute, tag in _COUNTS.items():
             element.set(attribute, str(len(element.findall(f".//{tag}"))))
+    del root.attrib["skipped"]  # Jenkins' schema allows it only on each suite.
     indent(root)
     return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, encoding="unicode")}\n'
 
