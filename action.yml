@@ -30,10 +30,22 @@ inputs:
 runs:
   using: composite
   steps:
+    - name: Refuse Windows
+      if: runner.os == 'Windows'
+      shell: bash
+      run: |
+        echo "::error::lrparity runs on Linux and macOS only"
+        exit 2
     - id: python
-      uses: actions/setup-python@v6
+      uses: actions/setup-python@v7
       with:
         python-version: "3.11"
+        update-environment: false
+    - id: python-for-caffe2
+      if: inputs.framework == 'caffe2'
+      uses: actions/setup-python@v7
+      with:
+        python-version: "3.9"
         update-environment: false
     - name: Install lrparity
       shell: bash
@@ -41,7 +53,7 @@ runs:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
         "$PYTHON" -m venv "$RUNNER_TEMP/lrparity"
-        "$RUNNER_TEMP/lrparity/bin/pip" install --quiet "$GITHUB_ACTION_PATH"
+        "$RUNNER_TEMP/lrparity/bin/python" -m pip install --quiet "$GITHUB_ACTION_PATH"
     - name: Gate
       shell: bash
       env:
@@ -52,4 +64,7 @@ runs:
         GATE_ACCEPT: ${{ inputs.accept }}
         GATE_OPTIONS: ${{ inputs.options }}
         GATE_OUT: ${{ inputs.out }}
-      run: PATH="$RUNNER_TEMP/lrparity/bin:$PATH" bash "$GITHUB_ACTION_PATH/.github/gate.sh"
+        OLD_PYTHON: ${{ steps.python-for-caffe2.outputs.python-path }}
+      run: |
+        export PATH="$RUNNER_TEMP/lrparity/bin:$PATH${OLD_PYTHON:+:${OLD_PYTHON%/*}}"
+        sh "$GITHUB_ACTION_PATH/.github/gate.sh"

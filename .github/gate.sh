@@ -1,27 +1,38 @@
-#!/usr/bin/env bash
+#!/bin/sh
 # The Action's last step: turns its inputs, which arrive as variables, into one `lrparity gate`.
-set -euo pipefail
+# It keeps to POSIX sh, since the bash of macOS is too old for the usual tools.
+set -eu
 
 # An answer of an earlier job must not outlive an error that comes before the gate can replace it.
 rm -f -- "$GATE_OUT/junit.xml" "$GATE_OUT/gate.json"
 
-sides=()
-for side in "$GATE_BASELINE" "$GATE_CANDIDATE"; do
-  read -r side <<<"$side"
-  mapfile -t matches < <(compgen -G "$side")
-  if ((${#matches[@]} > 1)); then
-    echo "Error: $side matches ${#matches[@]} files; it must match one" >&2
+# Prints the one file that a pattern matches, or else the text itself.
+side() (
+  read -r pattern <<END
+$1
+END
+  IFS=
+  # shellcheck disable=SC2086 # With an empty IFS it is matched against files, but not split.
+  set -- $pattern
+  if [ $# -gt 1 ]; then
+    printf 'Error: %s matches %s files; it must match one\n' "$pattern" $# >&2
     exit 2
   fi
-  sides+=("${matches[0]:-$side}")
-done
+  printf '%s' "${1-}"
+)
+baseline=$(side "$GATE_BASELINE")
+candidate=$(side "$GATE_CANDIDATE")
 
-read -r -d '' -a options <<<"$GATE_OPTIONS" || true
+set -f
+# shellcheck disable=SC2086 # After `set -f` it is split, but not matched against files.
+set -- $GATE_OPTIONS
 while read -r requirement; do
-  if [[ $requirement ]]; then options+=("--with=$requirement"); fi
-done <<<"$GATE_WITH"
-if [[ $GATE_FRAMEWORK ]]; then options+=("--framework=$GATE_FRAMEWORK" "--out=$GATE_OUT"); fi
-if [[ $GATE_ACCEPT ]]; then options+=("--accept=$GATE_ACCEPT"); fi
+  if [ -n "$requirement" ]; then set -- "$@" "--with=$requirement"; fi
+done <<END
+$GATE_WITH
+END
+if [ -n "$GATE_FRAMEWORK" ]; then set -- "$@" "--framework=$GATE_FRAMEWORK" "--out=$GATE_OUT"; fi
+if [ -n "$GATE_ACCEPT" ]; then set -- "$@" "--accept=$GATE_ACCEPT"; fi
 
-exec lrparity gate "${options[@]}" "--markdown=$GITHUB_STEP_SUMMARY" \
-  "--junit=$GATE_OUT/junit.xml" "--json=$GATE_OUT/gate.json" -- "${sides[@]}"
+exec lrparity gate "$@" "--markdown=$GITHUB_STEP_SUMMARY" \
+  "--junit=$GATE_OUT/junit.xml" "--json=$GATE_OUT/gate.json" -- "$baseline" "$candidate"

@@ -19,20 +19,27 @@ jobs:
       fail-fast: false
       matrix:
         framework: [torch, jax, paddle]
+        include:
+          # Paddle's GPU build is another distribution, on an index for each release of CUDA.
+          - framework: paddle
+            options: --install paddlepaddle-gpu==3.3.1
+            index: https://www.paddlepaddle.org.cn/packages/stable/cu126/
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v6
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
-      - run: python -m venv .venv && .venv/bin/pip install .
+      - run: python -m venv .venv && .venv/bin/python -m pip install .
       # Exits 2 if the framework finds no GPU.
-      - run: .venv/bin/lrparity run -f "$FRAMEWORK" --place gpu
+      - run: echo "$OPTIONS" | xargs .venv/bin/lrparity run -f "$FRAMEWORK" --place gpu
         env:
           FRAMEWORK: ${{ matrix.framework }}
+          OPTIONS: ${{ matrix.options }}
+          PIP_EXTRA_INDEX_URL: ${{ matrix.index }}
       - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: gpu-${{ matrix.framework }}
           path: build/runs

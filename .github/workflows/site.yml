@@ -26,10 +26,10 @@ jobs:
           [torch, jax, paddle, mindspore, jittor, caffe2, mindelec, keras, keras-tensorflow,
            keras-torch, transformers, timm, diffusers, deepspeed, mmengine, lightning, accelerate]
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v6
+      - uses: actions/setup-python@v7
         with:
           # Caffe2 needs 3.9. The last one is the default.
           python-version: |
@@ -39,7 +39,7 @@ jobs:
       - run: lrparity run -f "$FRAMEWORK" --full --record
         env:
           FRAMEWORK: ${{ matrix.framework }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: pinned-${{ matrix.framework }}
           path: build/runs
@@ -69,10 +69,10 @@ jobs:
           - { framework: lightning, install: lightning torch }
           - { framework: accelerate, install: accelerate torch }
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v6
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
       - run: pip install .
@@ -80,7 +80,7 @@ jobs:
         env:
           FRAMEWORK: ${{ matrix.framework }}
           INSTALL: ${{ matrix.install }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: newest-${{ matrix.framework }}
           path: build/runs
@@ -100,21 +100,21 @@ jobs:
       name: github-pages
       url: ${{ steps.deploy.outputs.page_url }}
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v6
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
       - run: pip install .
       # In this order, so that the pinned run stays where the newest release is the pinned one.
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with: { pattern: newest-*, path: build/runs, merge-multiple: true }
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with: { pattern: pinned-*, path: build/runs, merge-multiple: true }
       - run: lrparity report build/runs --html build/site
-      - uses: actions/upload-pages-artifact@v4
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: build/site
       - id: deploy
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

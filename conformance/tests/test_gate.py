@@ -9,6 +9,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+import yaml
 from click.testing import CliRunner
 
 from lrparity._cli import main
@@ -185,7 +186,7 @@ def action(programs=Path(sys.executable).parent, **inputs):
     inputs = {**unset, "baseline": "old", "out": "out", **inputs}
     variables = {f"GATE_{name.upper()}": value for name, value in inputs.items()}
     variables |= {"PATH": f"{programs}:{os.environ['PATH']}", "GITHUB_STEP_SUMMARY": "summary"}
-    command = ["bash", ROOT / ".github/gate.sh"]
+    command = ["sh", ROOT / ".github/gate.sh"]
     return subprocess.run(command, env=os.environ | variables, capture_output=True, text=True)
 
 
@@ -200,6 +201,29 @@ def test_the_action_refuses_a_pattern_that_matches_several_files():
     done = action(candidate="*/toy-1.1.json")
     assert (done.returncode, "matches 2 files" in done.stderr) == (2, True)
     assert not list(Path("out").iterdir())
+
+
+def test_the_action_matches_a_pattern_with_a_space_in_it():
+    Path("worse").rename("my runs")
+    assert action(candidate=" my runs/*.json\n").returncode == 1
+
+
+@pytest.mark.parametrize(("old_python", "last"), [("", "/bin"), ("/3.9/bin/python", "/3.9/bin")])
+def test_the_actions_last_step_offers_the_python_of_caffe2(tmp_path, old_python, last):
+    step = yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"][-1]
+    (echo := tmp_path / "lrparity/bin/lrparity").parent.mkdir(parents=True)
+    echo.write_text('#!/bin/sh\nprintf "%s" "$PATH"\n')
+    echo.chmod(0o755)
+    variables = {
+        **dict.fromkeys([*step["env"], "GITHUB_STEP_SUMMARY"], ""),
+        "GATE_OUT": "out",
+        "OLD_PYTHON": old_python,
+        "PATH": "/usr/bin:/bin",
+        "RUNNER_TEMP": str(tmp_path),
+        "GITHUB_ACTION_PATH": str(ROOT),
+    }
+    path = subprocess.check_output([step["shell"], "-ec", step["run"]], env=variables, text=True)
+    assert path.split(":")[-1] == last
 
 
 def test_the_action_passes_its_inputs_on_as_text(tmp_path):
