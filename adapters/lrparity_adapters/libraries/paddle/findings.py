@@ -76,7 +76,7 @@ FINDINGS = (
     *findings_optimizers.FINDINGS,
     Finding(
         "one-cycle-misses-initial-rate",
-        "OneCycleLR does not start at its initial rate when the rise is shorter than a step",
+        "OneCycleLR skips its initial rate if the rise is shorter than a step",
         "The initial rate is documented as max_learning_rate / divide_factor. If phase_pct * "
         "total_steps is below 1, the peak lies before step 0, and training starts on the way down.",
         apis=("OneCycleLR",),
@@ -87,12 +87,14 @@ FINDINGS = (
     Finding(
         "one-cycle-misses-final-rate",
         "OneCycleLR ends at its peak when phase_pct is 1",
-        "It accepts that share, and is documented to come down to end_learning_rate. The rise "
-        "takes up every step, so the last update gets the highest rate instead of the lowest.",
+        "phase_pct is the share of the steps in which the rate rises. At 1 nothing is left for "
+        "the way down, so the last update gets the highest rate, and end_learning_rate has no "
+        "effect.",
         apis=("OneCycleLR",),
         applies=lambda s: s.valid and s.args.phase_pct == 1 < s.args.total_steps,
         predicts=_ends_at_its_peak,
         witnesses=(Witness("OneCycleLR(1, total_steps=10, phase_pct=1.0)", 9, 1.0, steps=10),),
+        kind="pitfall",
     ),
     Finding(
         "one-cycle-past-end",
@@ -147,8 +149,8 @@ FINDINGS = (
     ),
     Finding(
         "missing-gamma-default",
-        "NaturalExpDecay and InverseTimeDecay lack the documented default of gamma",
-        'Both docstrings say "Default: 0.1", and both signatures require the argument.',
+        "NaturalExpDecay and InverseTimeDecay lack gamma's documented default",
+        "Both docstrings give it a default of 0.1, and both signatures require the argument.",
         apis=("NaturalExpDecay", "InverseTimeDecay"),
         applies=lambda s: "gamma" not in s.call.arguments,
         predicts=lambda s: Outcome("refused", "argument: 'gamma'"),
@@ -190,7 +192,7 @@ FINDINGS = (
     ),
     Finding(
         "pir-own-scope",
-        "A PIR program with a scheduler cannot run in a scope of its own",
+        "Executor.run(scope=...) fails on a PIR program with a scheduler",
         "Executor.run(scope=...) looks for the rate in the global scope, and raises RuntimeError. "
         "If a variable of that name is there, the program silently keeps its initial rate.",
         apis=("Optimizer",),
@@ -207,9 +209,9 @@ FINDINGS = (
     ),
     Finding(
         "bfloat16-rate",
-        "With bfloat16 as the default dtype, float32 parameters get a bfloat16 rate",
-        "The one rate variable takes the dtype of the first parameter, so every other parameter's "
-        "schedule is rounded to 8 bits too.",
+        "Under a bfloat16 default dtype, float32 parameters get a bfloat16 rate",
+        "The one rate variable takes the dtype of the first parameter. If that is bfloat16 and so "
+        "is the default, every parameter's rate is rounded to 8 bits, which is up to 0.4% off.",
         apis=("Optimizer",),
         witnesses=(
             Witness(
@@ -220,5 +222,6 @@ FINDINGS = (
                 saying="got the rate 0.10009765625",
             ),
         ),
+        kind="pitfall",
     ),
 )

@@ -45,9 +45,10 @@ FINDINGS = (
     ),
     Finding(
         "warmup-get-lr-steps",
-        "Reading LinearWarmup.get_lr() changes the rates that follow",
-        "The getter steps the inner scheduler. LinearLR multiplies its rate at every step, so "
-        "merely logging the rate compounds it.",
+        "Reading get_lr() of a LinearWarmup around LinearLR changes later rates",
+        "After the warm-up, the getter calls the inner scheduler's step(epoch) again. LinearLR "
+        "multiplies its rate at each such call, so merely logging the rate compounds it. Of the "
+        "other inner schedulers, only ReduceOnPlateau is changed by this.",
         apis=("LinearLR",),
         applies=lambda s: s.reads and not s.is_root,
         predicts=recurrences.linear_while_read,
@@ -58,8 +59,9 @@ FINDINGS = (
     Finding(
         "recursive-get-lr",
         "get_lr() of CosineAnnealingDecay and LinearLR is not the current rate",
-        "It applies the change of the last step a second time. For every other scheduler it "
-        "gives the rate in force, and Paddle's own tests read it so.",
+        "It is the hook that step() calls to work out the next rate, and these two work from the "
+        "last one. Called from outside, it applies the last step's change a second time. In most "
+        "other schedulers it happens to give the rate in force.",
         apis=("CosineAnnealingDecay", "LinearLR"),
         applies=lambda s: s.is_root and s.getter == "get_lr()",
         predicts=recurrences.stepped_once_more,
@@ -68,6 +70,7 @@ FINDINGS = (
             Witness("LinearLR(1, 4, start_factor=0.25)", 1, 0.765625, "read"),
         ),
         upstream=f"{_ISSUES}/43004",
+        kind="pitfall",
     ),
     Finding(
         "restarts-rebuild",
@@ -82,8 +85,9 @@ FINDINGS = (
     Finding(
         "restarts-jump",
         "CosineAnnealingWarmRestarts.step(epoch) misses some restarts",
-        "It finds the cycle with a floating-point logarithm, which can round down at a restart "
-        "and give the lowest rate for the highest. Under LinearWarmup, plain stepping hits this.",
+        "It finds the cycle with a floating-point logarithm. For a few values of T_mult, such as "
+        "3 and 10, that rounds down at some restarts, and one epoch gets the lowest rate for the "
+        "highest. Under LinearWarmup, plain stepping hits this.",
         apis=("CosineAnnealingWarmRestarts",),
         applies=lambda s: s.valid and recurrences.missed_restarts(s),
         predicts=recurrences.restarts_missed,

@@ -65,7 +65,7 @@ FINDINGS = (
     ),
     Finding(
         "plateau-non-finite-best",
-        "ReduceOnPlateau never recovers from a first metric that is NaN or infinite",
+        "ReduceOnPlateau never recovers from a NaN or infinite first metric",
         "The first metric becomes the best unseen. Nothing beats NaN, nor infinity less a share "
         "of infinity, so the rate keeps falling while the loss improves.",
         apis=("ReduceOnPlateau",),
@@ -79,14 +79,15 @@ FINDINGS = (
     Finding(
         "plateau-negative-metric",
         "ReduceOnPlateau misses a plateau of negative metrics",
-        "Its relative margin has the sign of the best metric. Below zero, a flat or slightly "
-        "worse metric counts as progress, although the threshold is there to ignore tiny changes.",
+        "Its relative margin has the sign of the best metric, as in the documented formula. Below "
+        "zero, a flat or very slightly worse metric therefore counts as progress.",
         apis=("ReduceOnPlateau",),
         applies=lambda s: (
             _gets_the_metrics(s) and _plateau(s).relative and any(m < 0 for m in s.metrics)
         ),
         predicts=lambda s: replace(_plateau(s), by_size=False),
         witnesses=(Witness("ReduceOnPlateau(1, 'min', 0.5, 2)", 4, 1.0, metrics=(-1.0,) * 7),),
+        kind="pitfall",
     ),
     Finding(
         "plateau-keeps-the-tensor",
@@ -108,7 +109,7 @@ FINDINGS = (
         "plateau-has-no-get-lr",
         "ReduceOnPlateau.get_lr() raises NotImplementedError",
         "It is the one scheduler that leaves the method to the base class, whose docstring warns "
-        "of this. Read scheduler() or optimizer.get_lr() instead.",
+        "of this.",
         apis=("ReduceOnPlateau",),
         applies=lambda s: s.is_root and s.getter == "get_lr()",
         predicts=lambda s: Fails("NotImplementedError"),

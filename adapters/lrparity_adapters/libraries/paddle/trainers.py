@@ -62,7 +62,7 @@ TRAINER_FINDINGS = (
     ),
     Finding(
         "fit-feeds-no-metric",
-        "fit steps ReduceOnPlateau without a metric, and fails at its first batch",
+        "fit steps ReduceOnPlateau without a metric, and fails at once",
         "The scheduler's step() is documented to need a metric, and fit's LRScheduler callback "
         "steps every scheduler without one.",
         (FIT.api,),
@@ -84,7 +84,7 @@ TRAINER_FINDINGS = (
     ),
     Finding(
         "checkpoint-precedes-epoch-step",
-        "A ModelCheckpoint that is listed before LRScheduler saves the rate of the epoch before",
+        "A ModelCheckpoint listed before LRScheduler saves the previous rate",
         "Callbacks run in the order in which they are given. With by_epoch=True the checkpoint is "
         "then written before the scheduler has stepped, and each resume puts the schedule back by "
         "one epoch.",

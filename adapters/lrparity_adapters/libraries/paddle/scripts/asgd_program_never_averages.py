@@ -8,9 +8,9 @@ import paddle
 paddle.enable_static()
 zero = paddle.nn.initializer.Constant(0)
 weight = paddle.create_parameter([1], "float32", default_initializer=zero)
+optimizer = paddle.optimizer.ASGD(1.0, batch_num=2, parameters=[weight])
 gradient = paddle.static.data("gradient", [1], "float32")
-paddle.optimizer.ASGD(1.0, batch_num=2).minimize(paddle.mean(weight * gradient))
-
+optimizer.minimize(paddle.mean(weight * gradient))
 executor = paddle.static.Executor(paddle.CPUPlace())
 executor.run(paddle.static.default_startup_program())
 for value in 1.0, 3.0:

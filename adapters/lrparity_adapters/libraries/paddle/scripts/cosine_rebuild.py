@@ -5,8 +5,8 @@ import sys
 
 from paddle.optimizer.lr import CosineAnnealingDecay
 
-observed = CosineAnnealingDecay(1.0, T_max=4, last_epoch=1)()
-expected = (1 + math.cos(math.pi * 2 / 4)) / 2
+scheduler = CosineAnnealingDecay(1.0, T_max=4, last_epoch=1)
+observed, expected = scheduler(), (1 + math.cos(math.pi * 2 / 4)) / 2
 
 print("observed at epoch 2:", observed)
 print("expected at epoch 2:", expected)

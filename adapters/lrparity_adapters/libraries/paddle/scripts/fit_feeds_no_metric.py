@@ -13,7 +13,10 @@ scheduler = paddle.optimizer.lr.ReduceOnPlateau(1.0)
 model.prepare(paddle.optimizer.SGD(scheduler, network.parameters()), paddle.sum)
 try:
     model.fit(data, data, verbose=0)
+    observed = scheduler.last_epoch
 except TypeError as error:
-    print("observed", repr(error))
-    print("expected that the validation feeds the scheduler")
-    sys.exit(1)
+    observed = repr(error)
+
+print("observed steps of the scheduler:", observed)
+print("expected steps of the scheduler: 1, for the one validation")
+sys.exit(observed != 1)

@@ -1,17 +1,16 @@
 """NaturalExpDecay and InverseTimeDecay document a default for gamma, but require it."""
 
-import inspect
 import sys
 
 from paddle.optimizer.lr import InverseTimeDecay, NaturalExpDecay
 
-lacking = [
-    scheduler.__name__
-    for scheduler in (NaturalExpDecay, InverseTimeDecay)
-    if "Default: 0.1" in scheduler.__doc__
-    and inspect.signature(scheduler).parameters["gamma"].default != 0.1
-]
+observed = []
+for scheduler in NaturalExpDecay, InverseTimeDecay:
+    try:
+        observed.append(scheduler(0.5).gamma)
+    except TypeError as error:
+        observed.append(type(error).__name__)
 
-print("observed without their documented default:", lacking)
-print("expected without their documented default: []")
-sys.exit(1 if lacking else 0)
+print("observed gammas:", observed)
+print("expected gammas: [0.1, 0.1]")
+sys.exit(observed != [0.1, 0.1])

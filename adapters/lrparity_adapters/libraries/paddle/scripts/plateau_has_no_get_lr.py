@@ -4,8 +4,9 @@ import sys
 
 from paddle.optimizer.lr import ReduceOnPlateau
 
+scheduler = ReduceOnPlateau(1.0)
 try:
-    observed = repr(ReduceOnPlateau(1.0).get_lr())
+    observed = repr(scheduler.get_lr())
 except NotImplementedError as error:
     observed = type(error).__name__
 

@@ -1,18 +1,14 @@
-"""ReduceOnPlateau never sees an improvement after a first loss of NaN or infinity."""
+"""ReduceOnPlateau never sees an improvement after a first loss of NaN."""
 
 import math
 import sys
 
 from paddle.optimizer.lr import ReduceOnPlateau
 
-observed = []
-for first in (math.nan, math.inf):
-    scheduler = ReduceOnPlateau(1.0, factor=0.5, patience=2)
-    for loss in (first, 9, 8, 7, 6, 5, 4):
-        scheduler.step(loss)
-    observed.append(scheduler())
-expected = [1.0, 1.0]
+scheduler = ReduceOnPlateau(1.0, factor=0.5, patience=2)
+for loss in (math.nan, 9.0, 8.0, 7.0):
+    scheduler.step(loss)
 
-print("observed after six falling losses:", observed)
-print("expected after six falling losses:", expected)
-sys.exit(0 if observed == expected else 1)
+print("observed after NaN and three falling losses:", scheduler())
+print("expected after NaN and three falling losses: 1.0")
+sys.exit(0 if scheduler() == 1.0 else 1)

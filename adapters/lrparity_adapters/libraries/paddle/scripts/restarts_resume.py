@@ -7,12 +7,11 @@ from paddle.optimizer.lr import CosineAnnealingWarmRestarts
 
 saved = CosineAnnealingWarmRestarts(1.0, T_0=4)
 saved.step()
-saved.step()
 resumed = CosineAnnealingWarmRestarts(1.0, T_0=4)
 resumed.set_state_dict(saved.state_dict())
 resumed.step()
-observed, expected = resumed(), (1 + math.cos(math.pi * 3 / 4)) / 2
+observed, expected = resumed(), (1 + math.cos(math.pi * 2 / 4)) / 2
 
-print("observed at epoch 3:", observed)
-print("expected at epoch 3:", expected)
+print("observed at epoch 2:", observed)
+print("expected at epoch 2:", expected)
 sys.exit(0 if math.isclose(observed, expected) else 1)

@@ -1,4 +1,4 @@
-"""LinearWarmup.get_lr() steps the inner scheduler, so logging the rate changes training."""
+"""LinearWarmup.get_lr() steps an inner LinearLR, so logging the rate changes training."""
 
 import math
 import sys
