@@ -66,7 +66,7 @@ def _watches_anew(s: Situation) -> Timed:
 TRAINER_FINDINGS = (
     Finding(
         "callback-restarts-on-resume",
-        "After a resume with initial_epoch, LearningRateScheduler counts its steps from 1 again",
+        "After a resume, LearningRateScheduler counts its steps from 1 again",
         "initial_epoch is documented to resume a run, and the epochs go on from it. The count of "
         "steps that the callback hands to its function does not, so one batch after the resume the "
         "schedule starts over.",
@@ -77,7 +77,7 @@ TRAINER_FINDINGS = (
     ),
     Finding(
         "callback-counts-batches",
-        "LearningRateScheduler counts batches, where a cell or a list counts updates",
+        "LearningRateScheduler counts batches, where a cell counts updates",
         "As documented, it changes the rate at the end of each step, and a step of Model.train is "
         "a batch, also one that only accumulates or whose update is skipped. The same schedule "
         "runs faster in the callback than in the optimizer.",
@@ -89,15 +89,16 @@ TRAINER_FINDINGS = (
     ),
     Finding(
         "callback-rounds-the-rate",
-        "LearningRateScheduler rounds the rate to eight decimals, so a slow decay stands still",
-        "It reads the current rate from its printed form. A function that multiplies a rate of "
-        "2e-4 by 0.99999 is handed 2e-4 again at every step, and the rate never falls further.",
+        "LearningRateScheduler rounds the rate, so a slow decay stands still",
+        "It reads the current rate from its printed form, which has eight decimals. A function "
+        "that multiplies a rate of 2e-4 by 0.99999 is handed 2e-4 again at every step, and the "
+        "rate never falls further.",
         ("LearningRateScheduler",),
         (Witness("slow-decay-adds-up", None, "AssertionError", "contract", saying="were 1"),),
     ),
     Finding(
         "plateau-callback-resumes-blind",
-        "A resume loses the last cut of the ReduceLROnPlateau callback, and its best metric",
+        "A resume loses the last cut and the best metric of ReduceLROnPlateau",
         "ModelCheckpoint saves at the end of a step, which is before that epoch's validation and "
         "its cut. The callback saves nothing itself, and by design forgets its best metric "
         "whenever a training begins. Each resume therefore puts off the next cut.",

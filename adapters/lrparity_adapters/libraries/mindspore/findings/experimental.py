@@ -203,15 +203,15 @@ FINDINGS = (
     Finding(
         "plateau-negative-metric",
         "ReduceLROnPlateau takes a flat negative metric for progress",
-        "It is documented to reduce the rate when a metric has stopped improving. The relative "
-        "threshold multiplies the best metric, as its description says, and below zero that lowers "
-        "the hurdle: an equal or slightly worse metric counts as better.",
+        "The relative threshold multiplies the best metric, as its description says. Below zero "
+        "that lowers the hurdle, so an equal or very slightly worse metric counts as better.",
         apis=("ReduceLROnPlateau",),
         applies=_sees_negative_metric,
         predicts=_multiplies_the_best,
         witnesses=(
             Witness("ReduceLROnPlateau(factor=0.5, patience=0)", 2, 1.0, metrics=(-2.0,) * 4),
         ),
+        kind="pitfall",
     ),
     Finding(
         "plateau-unit-threshold",
@@ -222,6 +222,7 @@ FINDINGS = (
         applies=_never_improves,
         predicts=_multiplies_the_best,
         witnesses=(Witness("ReduceLROnPlateau(factor=0.5, patience=0, threshold=1.0)", 1, 0.5),),
+        kind="pitfall",
     ),
     Finding(
         "restarts-do-not-compile",

@@ -23,7 +23,7 @@ def _is_experimental_in_float16(s: Situation) -> bool:
 FINDINGS = (
     Finding(
         "load-freezes-optimizer",
-        "Loading a checkpoint into an optimizer that has stepped stops its training",
+        "An optimizer that has stepped stops training once a checkpoint is loaded",
         "In PYNATIVE mode, an update that has been compiled no longer reaches the parameters that "
         "load_param_into_net has set. After a rollback, neither weights nor schedule move again.",
         apis=("SGD", *_HELD_BY_THE_OPTIMIZER),
@@ -96,7 +96,7 @@ FINDINGS = (
     ),
     Finding(
         "adagrad-float16-stands-still",
-        "The experimental Adagrad never moves a float16 weight",
+        "On the CPU, the experimental Adagrad never moves a float16 weight",
         "Its operator is documented for float16 and float32. On the CPU it accepts a float16 "
         "weight and leaves it as it was, at any rate and with no warning. nn.Adagrad trains it.",
         apis=("Adagrad",),
@@ -136,9 +136,9 @@ FINDINGS = (
     Finding(
         "asgd-rate-acts-late",
         "ASGD applies each scheduled rate one update late",
-        "nn.ASGD promises that the i-th step takes the i-th rate. Both ASGDs compute the step size "
-        "from the rate at the end of an update, and keep it for the next, so the first rate acts "
-        "twice and all others a step late.",
+        "Both ASGDs compute the step size from the rate at the end of an update, and keep it for "
+        "the next, as the formula of nn.ASGD shows. So the first rate acts twice, and all others "
+        "a step late.",
         apis=("ASGD",),
         applies=lambda s: True,
         predicts=Outcome("late"),
@@ -146,5 +146,6 @@ FINDINGS = (
             Witness("cell.float32", None, "late", "optimizer"),
             Witness("halving.float32", None, "late", "optimizer"),
         ),
+        kind="pitfall",
     ),
 )

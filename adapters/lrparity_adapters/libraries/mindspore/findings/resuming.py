@@ -51,9 +51,9 @@ FINDINGS = (
     Finding(
         "rebuild-repeats-a-step",
         "Resuming with last_epoch applies the latest change twice",
-        "The restored optimizer already holds the rate of the next step, and the constructor's own "
-        "first step changes it once more. The rest of the training is off by that factor, "
-        "silently.",
+        "The restored optimizer already holds the rate of the next step, and the constructor's "
+        "own first step changes it once more. The rest of the training is off by that step's "
+        "factor.",
         apis=RECURSIVE,
         applies=_rebuilt_at_a_change,
         predicts=lambda s: _stepped_twice(s, s.at),
@@ -92,7 +92,7 @@ FINDINGS = (
         "A second scheduler goes on from the rate that the first one left",
         "These schedulers change whatever rate the optimizer holds, so that they can be combined "
         "with changes from outside, as the documentation of most of them says. A second cosine "
-        "after one that ended at 0 trains at 0. Assign the group's lr before building it.",
+        "after one that ended at 0 trains at 0.",
         apis=(*RECURSIVE, "ReduceLROnPlateau"),
         applies=lambda s: s.is_root and s.way is Way.RESTART_UNRESET,
         predicts=_inherited,
@@ -103,8 +103,7 @@ FINDINGS = (
         "get-lr-is-no-getter",
         "get_lr() applies the latest change to the rate once more",
         "It is the hook from which step() takes the next rate, and it works on the rate that the "
-        "optimizer holds. Called from outside, it is off by the latest factor, with no warning. "
-        "The documented getter is get_last_lr().",
+        "optimizer holds. Called from outside, it is off by the latest factor, with no warning.",
         apis=RECURSIVE,
         applies=lambda s: s.getter == "get_lr()",
         predicts=lambda s: ByStep(lambda step: _stepped_twice(s, step)),

@@ -71,10 +71,11 @@ FINDINGS = (
         witnesses=(
             Witness("SequentialLR([CyclicLR(0.1, 1.0, 2), ExponentialLR(0.5)], [3])", 3, 0.1),
         ),
+        kind="pitfall",
     ),
     Finding(
         "sequential-empty-first-phase",
-        "SequentialLR with a milestone of 0 starts the scheduler that it should skip",
+        "With a milestone of 0, SequentialLR starts the scheduler it should skip",
         "The constructor always steps the first scheduler. The second is never reset, so it runs a "
         "step late, on top of the first one's starting factor.",
         apis=("SequentialLR",),
@@ -107,5 +108,6 @@ FINDINGS = (
                 "SequentialLR([ConstantLR(0.5), MultiplicativeLR(lambda t: 0.9)], [2])", 2, 0.5
             ),
         ),
+        kind="pitfall",
     ),
 )

@@ -12,6 +12,6 @@ scheduler.step(19995)  # saves time only: stepping there one by one ends the sam
 for _ in range(5):
     scheduler.step()
 rate = float(scheduler.get_last_lr()[0])
-print("observed", rate)
-print("expected 0.01")
+print("observed at step 20000:", rate)
+print("expected at step 20000: 0.01")
 sys.exit(not math.isclose(rate, 0.01, rel_tol=1e-5))

@@ -4,8 +4,9 @@ import sys
 
 import mindspore as ms
 
+weight, decay = ms.Parameter([1.0], name="weight"), ms.nn.WarmUpLR(0.5, 4)
 try:
-    ms.nn.LazyAdam([ms.Parameter([1.0], name="weight")], weight_decay=ms.nn.WarmUpLR(0.5, 4))
+    ms.nn.LazyAdam([weight], weight_decay=decay)
     observed = "an optimizer"
 except TypeError as error:
     observed = f"TypeError: {error}"

@@ -6,8 +6,9 @@ import mindspore as ms
 from mindspore.experimental import optim
 
 optimizer = optim.SGD([ms.Parameter([0.0], name="weight")], lr=1.0)
+gamma = 2
 try:
-    optim.lr_scheduler.MultiStepLR(optimizer, milestones=[2], gamma=2)
+    optim.lr_scheduler.MultiStepLR(optimizer, milestones=[2], gamma=gamma)
     observed = "accepted"
 except TypeError:
     observed = "TypeError"

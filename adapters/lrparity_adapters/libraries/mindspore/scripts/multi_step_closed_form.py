@@ -1,20 +1,20 @@
-"""MultiStepLR.step(epoch) reads a step_size it lacks; SequentialLR makes that call too."""
+"""SequentialLR calls step(0) at a milestone, where MultiStepLR reads a step_size that it lacks."""
 
-import math
 import sys
 
 import mindspore as ms
 from mindspore.experimental import optim
 
 optimizer = optim.SGD([ms.Parameter([0.0], name="weight")], lr=1.0)
-scheduler = optim.lr_scheduler.MultiStepLR(optimizer, milestones=[2, 4], gamma=0.5)
-expected = 0.5
-observed: object
+warmup = optim.lr_scheduler.LinearLR(optimizer)
+decay = optim.lr_scheduler.MultiStepLR(optimizer, milestones=[2])
+scheduler = optim.lr_scheduler.SequentialLR(optimizer, [warmup, decay], milestones=[5])
 try:
-    scheduler.step(3)
-    observed = float(scheduler.get_last_lr()[0])
+    for _ in range(5):
+        scheduler.step()
+    observed = str(float(scheduler.get_last_lr()[0]))
 except AttributeError as error:
-    observed = error
-print("observed", repr(observed))
-print("expected", expected)
-sys.exit(not (isinstance(observed, float) and math.isclose(observed, expected, rel_tol=1e-5)))
+    observed = repr(error)
+print("observed at step 5:", observed)
+print("expected at step 5: 1.0")
+sys.exit(observed != "1.0")

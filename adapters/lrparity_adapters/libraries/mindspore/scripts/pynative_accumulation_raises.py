@@ -19,7 +19,9 @@ model = ms.Model(
 )
 try:
     model.train(1, data)
+    observed = str(-float(network.weight))
 except TypeError as error:
-    print("observed", repr(error))
-    print("expected one update from two batches")
-    sys.exit(1)
+    observed = repr(error)
+print("observed rate of the one update:", observed)
+print("expected rate of the one update: 1.0")
+sys.exit(observed != "1.0")

@@ -14,6 +14,6 @@ def trained(rates: list[float]) -> float:
 
 
 constant, stopping = trained([1.0, 1.0, 1.0]), trained([1.0, 0.0, 0.0])
-print("observed", stopping, "under the rates 1, 0, 0")
-print("expected less of a move than", constant, "under the rates 1, 1, 1")
+print("observed", stopping, "under the rates 1, 0, 0 and", constant, "under 1, 1, 1")
+print("expected less of a move under the rates 1, 0, 0")
 sys.exit(stopping == constant)

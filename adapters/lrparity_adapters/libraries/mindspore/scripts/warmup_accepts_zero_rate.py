@@ -4,8 +4,9 @@ import sys
 
 import mindspore as ms
 
+rate = 0.0
 try:
-    ms.nn.WarmUpLR(learning_rate=0.0, warmup_steps=4)
+    ms.nn.WarmUpLR(learning_rate=rate, warmup_steps=4)
     observed = "accepted"
 except ValueError:
     observed = "ValueError"
