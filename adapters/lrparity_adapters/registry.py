@@ -27,6 +27,8 @@ _MODULES = {
 }
 NAMES = sorted(_MODULES)
 """Those of the built-in adapters."""
+MAIN = ["torch", "jax", "paddle", "mindspore"]
+"""Those that a run takes if it is told no name."""
 HELP = f"{', '.join(NAMES)}, or the name of a plug-in"
 _UNDER_WAY: set[str] = set()
 """The plug-ins that are being built. A meaning may read a call, which must not lead back to it."""

@@ -1,3 +1,5 @@
+import os
+import socket
 import subprocess
 import tomllib
 import zipfile
@@ -7,9 +9,12 @@ from pathlib import Path
 
 import pytest
 
+from lrparity._workers import environments
 from lrparity._workers.environments import SetupError, built, isolated_variables
+from lrparity._workers.errors import NotOnThisMachine
 from lrparity._workers.requirements import wanted
 from lrparity_adapters import registry
+from lrparity_adapters.downloads import DOWNLOADS, Download
 from lrparity_adapters.kit.adapter import Environment
 from lrparity_adapters.kit.call import InputError
 
@@ -23,15 +28,15 @@ def cache(monkeypatch, tmp_path):
     monkeypatch.setenv("PIP_NO_INDEX", "1")
 
 
-def write_wheel(folder, answer):
-    path = folder / "fake-1.0-py3-none-any.whl"
+def write_wheel(folder, answer, version="1.0"):
+    path, info = folder / f"fake-{version}-py3-none-any.whl", f"fake-{version}.dist-info"
     with zipfile.ZipFile(path, "w") as wheel:
         wheel.writestr("fake.py", f"print({answer})")
         wheel.writestr(
-            "fake-1.0.dist-info/METADATA", "Metadata-Version: 2.1\nName: fake\nVersion: 1.0\n"
+            f"{info}/METADATA", f"Metadata-Version: 2.1\nName: fake\nVersion: {version}\n"
         )
-        wheel.writestr("fake-1.0.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n")
-        wheel.writestr("fake-1.0.dist-info/RECORD", "")
+        wheel.writestr(f"{info}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n")
+        wheel.writestr(f"{info}/RECORD", "")
     return str(path)
 
 
@@ -67,7 +72,58 @@ def test_a_failed_build_gives_the_cause_and_is_not_cached(fake, tmp_path):
 
 def test_a_missing_python_comes_with_the_cure(fake):
     with pytest.raises(SetupError, match=r"pyenv install 1\.4"):
-        built(replace(fake, environment=Environment("fake", (), python="1.4")), print)
+        built(replace(fake, environment=Environment("fake", (), pythons=("1.4",))), print)
+
+
+def test_no_wheel_is_not_blamed_on_the_network_and_no_network_not_on_the_machine(fake, monkeypatch):
+    with pytest.raises(NotOnThisMachine, match=r"no fake==1\.0 for Python 3\.\d+ on .* --python"):
+        built(fake, print)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        monkeypatch.delenv("PIP_NO_INDEX")
+        monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
+        monkeypatch.setenv("PIP_INDEX_URL", f"http://127.0.0.1:{deaf.getsockname()[1]}")
+        monkeypatch.setenv("PIP_EXTRA_INDEX_URL", "")
+        monkeypatch.setenv("PIP_RETRIES", "1")
+        with pytest.raises(SetupError, match="Check the network") as raised:
+            built(fake, print)
+    assert not isinstance(raised.value, NotOnThisMachine)
+
+
+@pytest.mark.parametrize(
+    ("offered", "gpu", "build", "size"),
+    [
+        (["1.0", "1.0+cpu", "1.0+cu128"], False, "1.0+cpu", "70 MB"),
+        (["1.0"], False, "1.0", "3.0 GB"),
+        (["1.0", "1.0+cpu"], True, "1.0", "3.0 GB"),
+    ],
+)
+def test_the_cpu_build_is_taken_unless_the_gpu_is_asked_for(
+    fake, tmp_path, monkeypatch, offered, gpu, build, size
+):
+    for version in offered:
+        write_wheel(tmp_path, repr(version), version)
+    monkeypatch.setenv("PIP_FIND_LINKS", str(tmp_path))
+    monkeypatch.setitem(DOWNLOADS, "fake", Download(3000, "fake=={}+cpu", 70, "Look elsewhere."))
+    monkeypatch.setattr(environments.shutil, "which", lambda program: program)
+    said = []
+    assert answer(built(fake, said.append, gpu=gpu)).strip() == build
+    assert said[0].endswith(f"fetches up to about {size}")
+    assert ("Look elsewhere." in said[1]) == (offered == ["1.0"])
+
+
+def test_envs_lists_and_removes_only_what_lrparity_built(cli, fake, tmp_path):
+    assert cli("envs").stdout.startswith("No environments in ")
+    folder = built(fake, print, [write_wheel(tmp_path, 1)]).kept.folder
+    (stranger := folder.with_name("fake-0123456789ab")).mkdir()
+    heading, line = cli("envs").stdout.splitlines()
+    assert heading.startswith("1 environment in ")
+    assert line.startswith(folder.name)
+    assert "fake-1.0-py3-none-any.whl" in line
+    typo = cli("envs", "--remove", "fake", "--remove", "fakes")
+    assert (typo.exit_code, "fake" in typo.stderr, folder.exists()) == (2, True, True)
+    assert cli("envs", "--remove", "fake").stdout.startswith(f"Removed {folder.name}")
+    assert (folder.exists(), stranger.exists()) == (False, True)
 
 
 def test_a_changed_source_folder_is_installed_anew(fake, tmp_path):

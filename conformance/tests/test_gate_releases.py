@@ -11,6 +11,7 @@ import pytest
 
 from lrparity._suite.crossings import optimizers_of
 from lrparity._workers import environments
+from lrparity._workers.cache import Kept
 from lrparity_reports import merging
 from lrparity_reports.runfile import Crossing, Optimizer
 
@@ -26,7 +27,7 @@ def installed(monkeypatch, tmp_path):
         command = f"FAKE_FAULT={install[0]} exec {shlex.quote(sys.executable)}"
         python.write_text(f'#!/bin/sh\n{command} "$@"\n')
         python.chmod(0o755)
-        return environments.Interpreter(python, "install fake")
+        return environments.Interpreter(python, "install fake", kept=Kept(tmp_path / install[0]))
 
     monkeypatch.setattr(environments, "built", built)
     return asked
@@ -55,6 +56,20 @@ def test_one_command_runs_both_sides(cli, baseline, candidate, status, kinds):
     assert kinds <= {change["change"] for change in changes(done)} <= {*kinds, "regressed", "fixed"}
     saved = cli("gate", "build/gate/baseline", "build/gate/candidate", "--json", "-")
     assert saved.stdout == done.stdout
+
+
+@pytest.mark.usefixtures("installed")
+def test_a_baseline_is_run_once_for_the_same_environment_and_cases(cli):
+    def gate(baseline, *more):
+        done = cli("gate", "-f", "fake", baseline, "late", "--quick", "--json", "-", *more)
+        return "Reusing the baseline" in done.stderr, done.exit_code, changes(done)
+
+    step = "--scenario", "step"
+    first, second = gate("sound", *step), gate("sound", *step)
+    assert (first[:2], second) == ((False, 1), (True, *first[1:]))
+    assert not gate("sound", *step, "--fresh")[0]
+    assert not gate("sound", "--scenario", "resume")[0]
+    assert not gate("scaled", *step)[0]
 
 
 def test_each_side_gets_its_requirements_and_the_full_tier(cli, installed):

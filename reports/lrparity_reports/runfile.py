@@ -126,6 +126,8 @@ class Result(_Record, frozen=True):
     """Only in the checks of whole optimizers."""
     regimen: str = ""
     """Only where its API is a trainer: what that was asked to do. The steps are then batches."""
+    unavailable: bool = False
+    """It did not run because the machine lacks a tool, such as a compiler."""
 
 
 class Finding(_Record, frozen=True):

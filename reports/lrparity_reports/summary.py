@@ -22,10 +22,11 @@ def has_pitfalls(run: Run) -> bool:
     return any(result.pitfalls for result in run.results)
 
 
-def untested(run: Run) -> str | None:
+def untested(run: Run, tools_count: bool = True) -> str | None:
     """Why the run proves less than it should: something did not run on a device that is here."""
     left_out = {(each.api, scenario) for each in run.trainers for scenario in each.left_out}
     due = (r for r in run.results if (r.api, r.scenario) not in left_out)
+    due = (r for r in due if tools_count or not r.unavailable)
     missed = [r for r in due if r.verdict == "not_run" and r.place in run.target.devices]
     if missed:
         return one_line(f"{len(missed)} could not run, such as {missed[0].id}: {missed[0].detail}")
@@ -47,15 +48,21 @@ def _untrained(run: Run) -> Iterator[Result]:
     return (result for result in ran if (result.api, result.case) not in trained)
 
 
+def headline(run: Run) -> str:
+    counts = Counter(finding.status for finding in run.findings)
+    new, stale = counts["new"], counts["stale"]
+    news = f"{new} NEW finding{'s' * (new > 1)}" if new else "no new finding"
+    return f"{_title(run)}: {news}{f', {stale} stale' * bool(stale)}, {counts['known']} known"
+
+
 def describe(run: Run) -> str:
     """The answer and the counts, what is new in full, and then what is known, worst first."""
     by_status: dict[str, list[Finding]] = defaultdict(list)
     for finding in sorted(run.findings, key=worst_first):
         by_status[finding.status].append(finding)
     new, stale, known, fixed = (by_status[each] for each in ("new", "stale", "known", "fixed"))
-    news = f"{len(new)} NEW finding{'s' * (len(new) > 1)}" if new else "no new finding"
     lines = [
-        f"{_title(run)}: {news}{f', {len(stale)} stale' * bool(stale)}, {len(known)} known",
+        headline(run),
         f"{len(run.results):,} results in {run.timing.total_s:.0f} s: {_tally(run.results)}",
     ]
     if run.uncovered:

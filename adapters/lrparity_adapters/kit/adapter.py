@@ -72,10 +72,10 @@ class Environment:
     """All that is installed, as requirements."""
     module: str = ""
     """The module whose `__version__` a script prints. By default it asks the distribution."""
-    python: str | None = None
-    """The Python that it needs, such as "3.9"; by default the harness's own."""
+    pythons: tuple[str, ...] = ()
+    """The Pythons that it has builds for, oldest first, unless it has one for each."""
     gpu: tuple[str, ...] = ()
-    """What to install as well on a machine with a GPU."""
+    """What to install as well when the `gpu` place is asked for."""
     alone: tuple[str, ...] | None = None
     """If set, the distribution is installed without its dependencies, with these pip options."""
     variables: Mapping[str, str] = field(default_factory=dict)

@@ -6,22 +6,30 @@ from typing import Any
 
 import click
 
-_COMMANDS = {
-    "show": "Draw and explain a schedule, and name the findings that it hits.",
-    "scan": "Name the findings that a repository's schedules hit.",
-    "run": "Check a framework's schedulers against the oracles.",
-    "check": "Check one call, or your own scheduler, in the real framework.",
-    "rates": "Print the rates that a call promises.",
-    "compare": "Say whether two calls give the same rates.",
-    "audit": "Say whether a training's log followed its schedule.",
-    "port": "Write a call for another framework.",
-    "findings": "List the known findings, or show one in full.",
-    "history": "Measure which releases have which findings.",
-    "explore": "Search for new divergences.",
-    "gate": "Say whether a release got worse.",
-    "merge": "Join the shards of a run.",
-    "report": "Build the compatibility site from run files.",
+_GROUPS = {
+    "If you train models": {
+        "show": "Draw and explain a schedule, and name the findings it hits.",
+        "scan": "Name the findings that a repository's schedules hit.",
+        "findings": "List the known findings, or show one in full.",
+        "audit": "Say whether a training's log followed its schedule.",
+        "rates": "Print the rates that a call promises.",
+        "compare": "Say whether two calls give the same rates.",
+        "port": "Write a call for another framework.",
+    },
+    "If you wrote a scheduler": {
+        "check": "Check your own scheduler, or one call, in the real framework.",
+    },
+    "If you maintain a framework": {
+        "run": "Check frameworks' schedulers against the oracles.",
+        "gate": "Say whether a release got worse.",
+        "explore": "Search for new divergences.",
+        "history": "Measure which releases have which findings.",
+        "merge": "Join the shards of a run.",
+        "report": "Build the compatibility site from run files.",
+        "envs": "List or remove the frameworks' environments.",
+    },
 }
+_COMMANDS = [name for group in _GROUPS.values() for name in group]
 
 
 class Trouble(click.ClickException):
@@ -41,8 +49,10 @@ class _Commands(click.Group):
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        with formatter.section("Commands"):
-            formatter.write_dl(list(_COMMANDS.items()))
+        width = max(map(len, _COMMANDS))
+        for users, commands in _GROUPS.items():
+            with formatter.section(users):
+                formatter.write_dl([(name.ljust(width), text) for name, text in commands.items()])
 
     def invoke(self, ctx: click.Context) -> Any:
         signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -57,7 +67,7 @@ class _Commands(click.Group):
 
 
 def _expected_errors() -> tuple[type[Exception], ...]:
-    from lrparity._workers.environments import SetupError
+    from lrparity._workers.errors import SetupError
     from lrparity_adapters.kit.call import InputError
     from lrparity_reference import ScheduleError
     from lrparity_reports.storage import ReportError

@@ -96,7 +96,8 @@ def check(
     case = replace(case_of(found, steps, metrics), scenarios=(scenario,) if scenario else None)
     require_sense(Subject(adapter, case))
     planned = plan(adapter, Selection(modes=list(modes), places=list(places)), [case])
-    done = terminal.execute_visibly(planned, terminal.interpreter(adapter, python))
+    where = terminal.interpreter(adapter, python, places=planned.selection.places)
+    done = terminal.execute_visibly(planned, where)
     click.echo(summary.itemize(done))
     if not done.complete:
         raise Trouble("interrupted")

@@ -33,6 +33,10 @@ _WITH_FRAMEWORK = "With -f: "
 @click.option("--scenario", "scenarios", multiple=True, help="With -f: a scenario's name.")
 @click.option("-k", "keyword", default="", help="With -f: keep the ids that contain this text.")
 @click.option(
+    "-j", "--jobs", type=click.IntRange(1, 64), metavar="N", help="With -f: as for `run`."
+)
+@click.option("--fresh", is_flag=True, help="With -f: run the baseline even if it was run before.")
+@click.option(
     "--out",
     default="build/gate",
     show_default=True,
@@ -55,6 +59,8 @@ def gate(
     places: tuple[str, ...],
     scenarios: tuple[str, ...],
     keyword: str,
+    jobs: int | None,
+    fresh: bool,
     out: Path,
 ) -> None:
     """Say whether a release got worse. Exits 1 if it did, and 2 if it cannot tell.
@@ -82,7 +88,7 @@ def gate(
         else:
             selection = Selection(not quick, list(modes), list(places), list(scenarios), keyword)
             old, new = [baseline, *baseline_with, *both], [candidate, *candidate_with, *both]
-            runs = [_fresh(framework, selection, old, new, out)]
+            runs = [_run_both(framework, selection, old, new, out, jobs, fresh)]
         comparisons = accepted.apply(entries, [compare(*pair) for pair in runs])
         for path, form in files:
             outputs.write(path, form.render(comparisons))
@@ -107,11 +113,18 @@ def _saved(baseline: str, candidate: str) -> list[tuple[Run, Run]]:
     return pairing.paired(Path(baseline), Path(candidate))
 
 
-def _fresh(
-    framework: str, selection: Selection, old: list[str], new: list[str], out: Path
+def _run_both(
+    framework: str,
+    selection: Selection,
+    old: list[str],
+    new: list[str],
+    out: Path,
+    jobs: int | None,
+    fresh: bool,
 ) -> tuple[Run, Run]:
     # Comparing saved runs needs none of these, and they are slow to import.
     from lrparity._cli.terminal import execute_visibly, interpreter, say
+    from lrparity._suite import baselines
     from lrparity._suite.plan import plan
     from lrparity_adapters import registry
 
@@ -120,16 +133,24 @@ def _fresh(
             raise Trouble(f"{side} is no requirement; leave out -f to compare run files")
     adapter = registry.load(framework)
     planned = plan(adapter, selection)
-    gpu = planned.selection.places != ["cpu"]
+    places = planned.selection.places
     # The candidate goes first, as it is the likelier to be broken.
     sides = {"candidate": new, "baseline": old}
     for side in sides:
         storage.prepare(out / side)
-    interpreters = {side: interpreter(adapter, None, wanted, gpu) for side, wanted in sides.items()}
-    runs = {}
-    for side, where in interpreters.items():
-        say(f"Running the {side}: {' '.join(sides[side])}")
-        runs[side] = execute_visibly(planned, where)
+    built = {side: interpreter(adapter, None, wanted, places) for side, wanted in sides.items()}
+    runs: dict[str, Run] = {}
+    for side, where in built.items():
+        may_reuse = runs and not fresh and where != built["candidate"]
+        if may_reuse and (
+            old_run := baselines.recall(planned, where, runs["candidate"].target.devices)
+        ):
+            say(f"Reusing the {side}'s run of {old_run.date}: {' '.join(sides[side])}")
+            runs[side] = old_run
+        else:
+            say(f"Running the {side}: {' '.join(sides[side])}")
+            runs[side] = execute_visibly(planned, where, jobs)
+            baselines.remember(runs[side], planned, where)
         say(storage.wrote(storage.write(runs[side], out / side)))
         if not runs[side].complete:
             raise Trouble("interrupted; the run file is marked as partial")

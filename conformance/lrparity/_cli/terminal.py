@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from itertools import count
 
 import click
-from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
 
 from lrparity._suite.execute import execute
 from lrparity._suite.plan import Plan
@@ -21,12 +19,21 @@ _PLAIN_LINES = 5
 _WORTH_COUNTING = 200
 
 
+jobs_option = click.option(
+    "-j",
+    "--jobs",
+    type=click.IntRange(1, 64),
+    metavar="N",
+    help="How many processes of the framework share the work. [default: one a core, up to 8]",
+)
+
+
 def say(text: str) -> None:
     click.echo(text, err=True)
 
 
 def interpreter(
-    adapter: Adapter, python: str | None, install: Sequence[str] = (), gpu: bool = True
+    adapter: Adapter, python: str | None, install: Sequence[str] = (), places: Sequence[str] = ()
 ) -> Interpreter:
     if python and install:
         raise InputError("--python uses an interpreter as it is, so it cannot go with --install")
@@ -34,16 +41,20 @@ def interpreter(
         say(f"Note: {clash}.")
     if python:
         return environments.users_own(adapter, python)
-    return environments.built(adapter, say, install, gpu)
+    return environments.built(adapter, say, install, "gpu" in places)
 
 
-def execute_visibly(plan: Plan, where: Interpreter) -> Run:
+def execute_visibly(plan: Plan, where: Interpreter, jobs: int | None = None) -> Run:
     name, total = plan.adapter.name, len(plan.items)
     if sys.stderr.isatty():
-        columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-        with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-            task = bar.add_task(name, total=total)
-            return execute(plan, where, lambda _: bar.advance(task))
+        with click.progressbar(
+            length=total,
+            label=name,
+            show_pos=True,
+            file=sys.stderr,
+            update_min_steps=total // 200 or 1,
+        ) as bar:
+            return execute(plan, where, lambda _: bar.update(1), jobs)
     counter = count(1)
 
     def note(result: Result) -> None:
@@ -51,4 +62,4 @@ def execute_visibly(plan: Plan, where: Interpreter) -> Run:
         if total > _WORTH_COUNTING and done * _PLAIN_LINES % total < _PLAIN_LINES:
             say(f"{name}: {done:,} of {total:,}")
 
-    return execute(plan, where, note)
+    return execute(plan, where, note, jobs)

@@ -15,7 +15,7 @@ from lrparity._suite.ledger import Ledger
 from lrparity._suite.plan import Plan
 from lrparity._suite.trying import absent, tried
 from lrparity._workers.environments import Interpreter, SetupError
-from lrparity._workers.worker import Worker
+from lrparity._workers.pool import Pool, cores
 from lrparity_adapters.kit.adapter import Adapter, Mode
 from lrparity_adapters.worker.messages import Hello
 from lrparity_reference import Schedule
@@ -23,14 +23,20 @@ from lrparity_reports import causes, runfile
 from lrparity_reports.runfile import Result, Run
 
 _MOST_DRAWN = 100
+_WORTH_A_WORKER = 100
+"""Fewer items take less time than one more import of the framework."""
 
 
 def execute(
-    plan: Plan, interpreter: Interpreter, on_result: Callable[[Result], object] = lambda _: None
+    plan: Plan,
+    interpreter: Interpreter,
+    on_result: Callable[[Result], object] = lambda _: None,
+    jobs: int | None = None,
 ) -> Run:
     """Interrupted, it returns what it has as a partial run. Raises `SetupError`."""
     adapter, began, date = plan.adapter, time.perf_counter(), datetime.now(UTC)
-    with Worker(adapter, interpreter) as worker:
+    size = jobs or min(cores(), math.ceil(len(plan.items) / _WORTH_A_WORKER)) or 1
+    with Pool(adapter, interpreter, size) as worker:
         hello = worker.hello
         for place in set(plan.selection.places) - set(hello.devices):
             raise SetupError(f"--place {place}: {absent(adapter, place)}")

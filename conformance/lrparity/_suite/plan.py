@@ -27,6 +27,10 @@ _KINDS = ("dynamic", "static")
 _CHOSEN = ("catalogue", "example", "witness", "user")
 
 
+class NothingSelected(InputError):
+    pass
+
+
 @dataclass(frozen=True)
 class Plan:
     adapter: Adapter
@@ -56,7 +60,9 @@ def plan(adapter: Adapter, selection: Selection, cases: Iterable[Case] | None = 
         items = [item for case in cases for item in _user_items(Subject(adapter, case), selection)]
     chosen = [item for item in items if _selected(item, selection)]
     if not chosen:
-        raise InputError(f"nothing in {adapter.name} matches the selection, so nothing would run")
+        raise NothingSelected(
+            f"nothing in {adapter.name} matches the selection, so nothing would run"
+        )
     return plan_of(adapter, selection, chosen)
 
 

@@ -57,6 +57,7 @@ def result_of(
         fingerprint=trial.fingerprint,
         crossing=crossing,
         regimen=regimen,
+        unavailable=judgement.unavailable,
     )
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from lrparity._trials.item import Item
 from lrparity._trials.trial import Trial
 from lrparity._trials.verdicts import Judgement, judge
+from lrparity._workers.pool import Pool
 from lrparity._workers.worker import Worker
 from lrparity_adapters.kit.adapter import Adapter
 from lrparity_adapters.kit.case import Case
@@ -22,7 +23,7 @@ class Tried(NamedTuple):
 
 
 def tried(
-    items: list[Item], worker: Worker, findings: Sequence[Finding] | None = None
+    items: list[Item], worker: Worker | Pool, findings: Sequence[Finding] | None = None
 ) -> Iterator[Tried]:
     """By default, the findings that may excuse a fault are those of the worker's release."""
     devices = worker.hello.devices

@@ -33,6 +33,7 @@ class Judgement:
     dialects: list[Dialect] = field(default_factory=list)
     refused: bool = False
     """The call has a schedule, but an argument so odd that refusing it is right too."""
+    unavailable: bool = False
 
 
 def judge(trial: Trial, answer: Answer) -> Judgement:
@@ -41,7 +42,7 @@ def judge(trial: Trial, answer: Answer) -> Judgement:
     if answer.unsupported:
         return Judgement("unsupported", answer.unsupported)
     if reason := answer.unavailable or next(_shortfalls(trial, answer), None):
-        return Judgement("not_run", reason)
+        return Judgement("not_run", reason, unavailable=bool(answer.unavailable))
     return (trial.item.check.judge or _by_the_laws)(trial, answer.traces)
 
 

@@ -6,27 +6,23 @@ and none of them sees another.
 
 import hashlib
 import os
+import platform
 import shutil
-import subprocess
 import sys
-import sysconfig
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import platformdirs
-from filelock import FileLock
-
+from lrparity._workers import builds, cache, index
+from lrparity._workers.cache import Kept
+from lrparity._workers.errors import NotOnThisMachine
+from lrparity._workers.errors import SetupError as SetupError
+from lrparity._workers.index import Say
+from lrparity._workers.index import isolated_variables as isolated_variables
 from lrparity._workers.requirements import Wanted, wanted
 from lrparity_adapters import registry
 from lrparity_adapters.kit.adapter import Adapter
-
-Say = Callable[[str], None]
-
-
-class SetupError(Exception):
-    """A framework is missing or broken. The message gives the cause and the cure."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +32,8 @@ class Interpreter:
     """What to do if the framework does not start in it."""
     pinned: bool = False
     wheels: dict[str, str] = field(default_factory=dict)
+    kept: Kept | None = None
+    """Its environment, if lrparity has built that."""
 
 
 def users_own(adapter: Adapter, python: str) -> Interpreter:
@@ -50,131 +48,120 @@ def built(
     adapter: Adapter, say: Say, install: Sequence[str] = (), gpu: bool = False
 ) -> Interpreter:
     """The environment with the pinned framework or, with `install`, with those requirements."""
-    python = base_python(adapter)
-    gpu = gpu and shutil.which("nvidia-smi") is not None
-    needs = wanted(adapter, install, gpu)
-    beneath = _backends_packages(adapter, needs, say, gpu)
-    key = hashlib.sha256(f"{beneath or python.resolve()} {needs.identity}".encode()).hexdigest()[
-        :12
-    ]
-    cache = Path(os.environ.get("LRPARITY_CACHE") or platformdirs.user_cache_dir("lrparity"))
-    folder = cache.absolute() / f"{adapter.name}-{key}"
+    python, needs, beneath = _recipe(adapter, say, install, gpu)
+    kept = _place(adapter, python, needs, beneath)
     try:
-        cache.mkdir(parents=True, exist_ok=True)
-        with FileLock(f"{folder}.lock"):
-            if not ((folder / "ready").exists() and (folder / "bin/python").exists()):
-                _build(adapter, python, folder, needs, beneath, say)
+        with kept.locked():
+            if not kept.is_ready:
+                _build(adapter, python, kept, needs, beneath, say)
+            kept.note.touch()
     except OSError as error:
-        raise SetupError(f"cannot build {folder}: {error}; LRPARITY_CACHE moves it") from None
-    cure = f"choose releases that work together, or delete {folder} to have it built again"
-    return Interpreter(folder / "bin/python", cure, not install, needs.wheels)
+        raise SetupError(f"cannot build {kept.folder}: {error}; LRPARITY_CACHE moves it") from None
+    again = f"`lrparity envs --remove {kept.folder.name}` has it built again"
+    cure = f"choose releases that work together; {again}"
+    return Interpreter(kept.python, cure, not install, needs.wheels, kept)
 
 
 @contextmanager
 def for_a_while(adapter: Adapter, say: Say, install: Sequence[str]) -> Iterator[Interpreter]:
-    """Any but the pinned environment is removed after use."""
+    """An environment that had to be built for this is removed after use, unless it is pinned."""
+    before = cache.kept()
     interpreter = built(adapter, say, install)
     try:
         yield interpreter
     finally:
-        if install:
-            shutil.rmtree(interpreter.python.parents[1], ignore_errors=True)
+        if install and interpreter.kept and interpreter.kept not in before:
+            interpreter.kept.remove()
 
 
-def isolated_variables() -> dict[str, str]:
-    """The process environment, less the harness's own Python settings."""
-    leaking = ("PYTHONPATH", "PYTHONHOME", "PYTHONSTARTUP", "PYTHONWARNINGS", "PYTHONOPTIMIZE")
-    # Many container images set this. A framework would be compiled afresh at every start.
-    slowing = ("PYTHONDONTWRITEBYTECODE",)
-    return {name: value for name, value in os.environ.items() if name not in leaking + slowing}
+def base_python(adapter: Adapter) -> Path:
+    """The harness's own, unless the framework has no build for that."""
+    environment = adapter.environment
+    if environment.upon:
+        return base_python(registry.load(environment.upon))
+    if not (oldest_to_newest := environment.pythons) or _own_version() in oldest_to_newest:
+        return Path(sys.executable)
+    from python_discovery import get_interpreter  # It is slow to import, and seldom needed.
+
+    # The discovery sees only those of pyenv's versions that are active.
+    pyenv = Path(os.environ.get("PYENV_ROOT") or Path.home() / ".pyenv")
+    for version in reversed(oldest_to_newest):
+        inactive = map(str, sorted(pyenv.glob(f"versions/{version}.*/bin/python"), reverse=True))
+        if (found := get_interpreter(version, inactive)) and found.system_executable:
+            return Path(found.system_executable)
+    raise NotOnThisMachine(
+        f"{adapter.name} needs Python {' or '.join(oldest_to_newest)}, and this machine has none; "
+        f"get one with `pyenv install {version}` or `uv python install {version}`"
+    )
 
 
-def _backends_packages(adapter: Adapter, needs: Wanted, say: Say, gpu: bool) -> Path | None:
-    if not adapter.environment.upon:
-        return None
-    backend = registry.load(adapter.environment.upon)
-    if not set(wanted(backend, (), gpu).together) <= set(needs.together):
-        return None
-    return _packages(built(backend, say, gpu=gpu).python.parents[1])
+def _own_version() -> str:
+    return ".".join(platform.python_version_tuple()[:2])
 
 
-def _packages(folder: Path) -> Path:
-    (site,) = folder.glob("lib/python*/site-packages")
-    return site
+def _recipe(
+    adapter: Adapter, say: Say, install: Sequence[str], gpu: bool
+) -> tuple[Path, Wanted, Path | None]:
+    """The Python, the requirements, and the backend's packages if they can be used in place."""
+    gpu = gpu and shutil.which("nvidia-smi") is not None
+    needs, beneath = wanted(adapter, install, gpu), None
+    if adapter.environment.upon:
+        backend = registry.load(adapter.environment.upon)
+        if set(wanted(backend, (), gpu).together) <= set(needs.together):
+            beneath = Kept(built(backend, say, gpu=gpu).python.parents[1]).packages
+    return base_python(adapter), needs, beneath
+
+
+def _place(adapter: Adapter, python: Path, needs: Wanted, beneath: Path | None) -> Kept:
+    digest = hashlib.sha256(f"{beneath or python.resolve()} {needs.identity}".encode())
+    return Kept(cache.root() / f"{adapter.name}-{digest.hexdigest()[:12]}")
 
 
 def _build(
-    adapter: Adapter, python: Path, folder: Path, needs: Wanted, beneath: Path | None, say: Say
+    adapter: Adapter, python: Path, kept: Kept, needs: Wanted, beneath: Path | None, say: Say
 ) -> None:
-    say(f"Building the environment for {' '.join((*needs.alone, *needs.together))}")
-    pip: list[Path | str] = [
-        folder / "bin/python",
-        "-m",
-        "pip",
-        "install",
-        "--no-compile",
-        "--no-input",
-    ]
+    import virtualenv  # It is slow to import, and seldom needed.
+
     try:
-        _run([python, "-m", "venv", "--clear", *["--without-pip"] * bool(beneath), folder], say)
+        seed = "--no-seed" if beneath else "--no-periodic-update"
+        options = ["--clear", seed, "--activators=", f"--python={python}", str(kept.folder)]
+        virtualenv.cli_run(options, setup_logging=False)
+        together = needs.together
         if beneath:
             link = f"import site; site.addsitedir({str(beneath)!a})\n"
-            (_packages(folder) / "backend.pth").write_text(link, encoding="ascii")
-        if needs.together:
-            _run([*pip, "--", *needs.together], say)
+            (kept.packages / "backend.pth").write_text(link, encoding="ascii")
+            shared = wanted(registry.load(adapter.environment.upon), (), needs.gpu).together
+            together = [each for each in together if each not in shared]
+        own = list(builds.chosen([*together, *needs.alone], kept.python, needs.gpu))
+        for line in builds.announcement(own):
+            say(line)
+        names = [build.requirement for build in own]
+        if together:
+            # The backend's pins hold pip back from replacing what lies beneath.
+            held = [each for each in needs.together if each not in together]
+            index.install(kept.python, ["--", *names[: len(together)], *held], say)
         if needs.alone:
-            site, options = _packages(folder), adapter.environment.alone or ()
-            _run([*pip, "--no-deps", "--target", site, *options, "--", *needs.alone], say)
-    except BaseException:
-        shutil.rmtree(folder, ignore_errors=True)
+            alone = [
+                "--no-deps",
+                "--target",
+                str(kept.packages),
+                *(adapter.environment.alone or ()),
+            ]
+            index.install(kept.python, [*alone, "--", *names[len(together) :]], say)
+    except BaseException as error:
+        shutil.rmtree(kept.folder, ignore_errors=True)
+        if isinstance(error, NotOnThisMachine):
+            raise NotOnThisMachine(_no_build(str(error), python)) from None
         raise
-    (folder / "ready").write_text(needs.identity, encoding="utf-8")
+    kept.note.write_text(needs.identity, encoding="utf-8")
     if adapter.environment.notice:
         say(adapter.environment.notice)
 
 
-def _run(command: list[Path | str], say: Say) -> None:
-    lines = []
-    with subprocess.Popen(
-        command,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        env=isolated_variables(),
-        text=True,
-        errors="replace",
-    ) as process:
-        try:
-            for line in process.stdout or ():
-                lines.append(line.rstrip())
-                if line.startswith(("Collecting", "Processing", "Installing", "Building wheel ")):
-                    say(f"  {line.strip()[:100]}")
-        except BaseException:
-            process.kill()
-            raise
-    if process.returncode:
-        cause = "\n".join([line for line in lines if line.startswith("ERROR")][-4:] or lines[-8:])
-        cure = "Check the requirements and the network, or use --python with an existing install."
-        raise SetupError(f"the environment could not be built:\n{cause}\n{cure}")
-
-
-def base_python(adapter: Adapter) -> Path:
-    version = adapter.environment.python
-    if version in (None, sysconfig.get_python_version()):
-        return Path(sys.executable)
-    for candidate in _candidates(str(version)):
-        # A pyenv shim is on the path whether or not its version is active.
-        probe = subprocess.run([candidate, "-c", "import ensurepip"], capture_output=True)
-        if probe.returncode == 0:
-            return candidate
-    raise SetupError(
-        f"{adapter.name} needs Python {version}, and there is no python{version} on the PATH or "
-        f"under pyenv; get one with `pyenv install {version}` or `uv python install {version}`"
+def _no_build(requirement: str, python: Path) -> str:
+    which = f"Python {_own_version()}" if python == Path(sys.executable) else python
+    return (
+        f"pip's index has no {requirement} for {which} on {platform.system()} "
+        f"{platform.machine()}; name another release with --install, or install the framework "
+        "yourself and pass that interpreter with --python"
     )
-
-
-def _candidates(version: str) -> Iterator[Path]:
-    pyenv = Path(os.environ.get("PYENV_ROOT") or Path.home() / ".pyenv")
-    yield from sorted(pyenv.glob(f"versions/{version}.*/bin/python"), reverse=True)
-    if on_path := shutil.which(f"python{version}"):
-        yield Path(on_path)

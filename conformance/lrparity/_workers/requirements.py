@@ -24,6 +24,7 @@ class Wanted:
     identity: str
     """Changes whenever installing again could give something else."""
     wheels: dict[str, str]
+    gpu: bool
 
 
 @dataclass(frozen=True)
@@ -47,8 +48,10 @@ def wanted(adapter: Adapter, install: Sequence[str], gpu: bool) -> Wanted:
     return Wanted(
         together=[source.text for source in sources if source.text not in alone],
         alone=alone,
-        identity=" ".join(sorted(f"{source.text}{source.state}" for source in sources)),
+        identity=" ".join(sorted(f"{source.text}{source.state}" for source in sources))
+        + " (GPU)" * gpu,
         wheels={Path(s.text).name: s.state for s in given if s.text.endswith(".whl")},
+        gpu=gpu,
     )
 
 

@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -32,6 +33,9 @@ class Worker:
         self._longest = {_manner(mode.setup): mode.longest for mode in reversed(adapter.modes)}
         self._scratch = tempfile.TemporaryDirectory(prefix="lrparity-", ignore_cleanup_errors=True)
         self._process: Process | None = None
+        self._place = ""
+        """That of the jobs so far. A framework may keep to the first device that it has used."""
+        self._starting, self._is_closed = threading.Lock(), False
         self.seconds = 0.0
         self.hello: Hello
 
@@ -44,12 +48,22 @@ class Worker:
         return self
 
     def __exit__(self, *exception: object) -> None:
+        """Another thread may be waiting for an answer. It gets a `SetupError`."""
+        with self._starting:
+            self._is_closed = True
         self._stop()
         self._scratch.cleanup()
 
     def answers(self, jobs: Iterable[Job]) -> Iterator[Answer]:
         """One answer per job, in order. The worker runs ahead while the caller judges."""
-        waiting, sent = self._batches(jobs), deque[deque[Job]]()
+        for place, there in groupby(jobs, key=lambda job: job.setup.place):
+            if self._place not in ("", place):
+                self._stop()
+            self._place = place
+            yield from self._answers(there)
+
+    def _answers(self, jobs: Iterable[Job]) -> Iterator[Answer]:
+        waiting, sent = self.batches(jobs), deque[deque[Job]]()
         while True:
             for batch in islice(waiting, max(0, _BATCHES_AHEAD - len(sent))):
                 self._running().send(batch)
@@ -72,7 +86,7 @@ class Worker:
                 sent.popleft()
             yield answer
 
-    def _batches(self, jobs: Iterable[Job]) -> Iterator[list[Job]]:
+    def batches(self, jobs: Iterable[Job]) -> Iterator[list[Job]]:
         for _, alike in groupby(jobs, key=lambda job: replace(job.setup, optimizer="", drives="")):
             while batch := list(islice(alike, self.adapter.batch)):
                 yield batch
@@ -89,23 +103,26 @@ class Worker:
         return answer
 
     def _running(self) -> Process:
-        if self._process is None:
-            python, adapter = self._interpreter.python, self.adapter
-            variables = {**isolated_variables(), **adapter.environment.variables}
-            variables["PATH"] = os.pathsep.join([str(python.parent), *os.get_exec_path()])
+        if process := self._process:
+            return process
+        python, adapter = self._interpreter.python, self.adapter
+        variables = {**isolated_variables(), **adapter.environment.variables}
+        variables["PATH"] = os.pathsep.join([str(python.parent), *os.get_exec_path()])
+        try:
+            with self._starting:
+                if self._is_closed:
+                    raise SetupError("the run has ended")
+                driver = adapter.folder / adapter.driver
+                process = self._process = Process(python, driver, self._scratch.name, variables)
+            self.hello = msgspec.convert(process.receive(_FIRST_IMPORT), Hello)
+        except (Died, OSError) as error:
+            cause = (process and process.last_words()) or error
             problem = f"{adapter.name} does not start in {python}"
-            try:
-                self._process = Process(
-                    python, adapter.folder / adapter.driver, self._scratch.name, variables
-                )
-                self.hello = msgspec.convert(self._process.receive(_FIRST_IMPORT), Hello)
-            except (Died, OSError) as error:
-                cause = (self._process and self._process.last_words()) or error
-                raise SetupError(f"{problem}: {cause}; {self._interpreter.cure}") from None
-            self.seconds += self.hello.seconds
-        return self._process
+            raise SetupError(f"{problem}: {cause}; {self._interpreter.cure}") from None
+        self.seconds += self.hello.seconds
+        return process
 
     def _stop(self) -> None:
-        if self._process:
-            self._process.stop()
-            self._process = None
+        process, self._process = self._process, None
+        if process:
+            process.stop()

@@ -94,7 +94,7 @@ def _execute(config: pytest.Config, framework: str, selected: list[Item]) -> Pat
     if python := option("python", None):
         interpreter = environments.users_own(whole.adapter, python)
     else:
-        interpreter = environments.built(whole.adapter, print, gpu=True)
+        interpreter = environments.built(whole.adapter, print)
     path = storage.write(execute(plan_of(whole.adapter, selection, items), interpreter), out)
     written = config.stash.setdefault(_WRITTEN, [])
     written.append(storage.wrote(path))

@@ -14,7 +14,7 @@ from types import SimpleNamespace
 from lrparity_adapters.loops.ranks import in_processes
 from lrparity_adapters.worker.descent import initial_weights
 from lrparity_adapters.worker.regimen import Fitted
-from lrparity_adapters.worker.training import Descent, Driver, PlainLoop
+from lrparity_adapters.worker.training import Descent, Driver, PlainLoop, Unavailable
 
 FAULT = os.environ.get("FAKE_FAULT", "")
 FATAL_WIDTH = 4
@@ -80,6 +80,8 @@ class FakeTraining(PlainLoop):
         self.scheduler.write()
 
     def proof(self):
+        if FAULT == "no-compiler" and self.job.setup.is_graph:
+            raise Unavailable("install a compiler")
         place = "cpu" if FAULT == "cpu-fall-back" else self.job.setup.place
         return place, self.job.setup.is_graph and FAULT != "eager-fall-back"
 

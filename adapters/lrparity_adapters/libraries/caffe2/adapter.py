@@ -25,7 +25,7 @@ ADAPTER = Adapter(
         "torch",
         ("torch==1.10.2", "numpy<1.24", "protobuf<3.21", "future", "six"),
         module="torch",
-        python="3.9",
+        pythons=("3.9",),
     ),
     imports=_IMPORTS,
     bindings=BINDINGS,

@@ -15,7 +15,9 @@ ADAPTER = Adapter(
     name="mindspore",
     title="MindSpore",
     folder=Path(__file__).parent,
-    environment=Environment("mindspore", PINS, module="mindspore", variables={"GLOG_v": "3"}),
+    environment=Environment(
+        "mindspore", PINS, module="mindspore", pythons=("3.11", "3.12"), variables={"GLOG_v": "3"}
+    ),
     imports="import mindspore",
     aliases=("ms", "nn", "dynamic_lr", "learning_rate_schedule"),
     bindings=BINDINGS,
