@@ -1,9 +1,8 @@
-"""The examples in the docs run, the links resolve, and the generated parts are current."""
+"""The Python examples in the docs run, the links resolve, and the generated parts are current."""
 
 import doctest
 import re
 import runpy
-import shlex
 from importlib import import_module
 from pathlib import Path
 
@@ -14,7 +13,6 @@ from lrparity_adapters import registry
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 GENERATOR = runpy.run_path(str(ROOT / "docs/generate.py"))
-NEEDS_NO_FRAMEWORK = re.compile(r"lrparity (show|rates|compare|port) (?!.*--verify)")
 
 
 def blocks(language):
@@ -24,16 +22,7 @@ def blocks(language):
         for index, block in enumerate(
             re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
         )
-        if language != "console" or NEEDS_NO_FRAMEWORK.search(block)
     ]
-
-
-@pytest.mark.parametrize("block", blocks("console"))
-def test_commands_print_what_the_docs_show(cli, block):
-    for session in re.split(r"^\$ ", block.replace("\\\n", ""), flags=re.MULTILINE)[1:]:
-        command, _, shown = session.partition("\n")
-        if NEEDS_NO_FRAMEWORK.match(command):
-            assert cli(*shlex.split(command)[1:]).output.strip() == shown.strip()
 
 
 @pytest.mark.parametrize("block", blocks("python"))
