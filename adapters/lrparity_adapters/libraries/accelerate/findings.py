@@ -10,11 +10,10 @@ _PROJECT = "https://github.com/huggingface/accelerate"
 FINDINGS = (
     Finding(
         "steps-once-for-each-process",
-        "A prepared scheduler takes as many steps in each update as there are processes",
+        "A prepared scheduler steps once for each process in every update",
         "A schedule that is as long as the updates of one process is over halfway through a "
-        "training in two. The documentation says so, since two processes take twice the samples "
-        "in an update. Multiply the schedule's lengths by accelerator.num_processes, or leave the "
-        "scheduler out of prepare().",
+        "training in two. That is intended, since two processes take twice the samples in an "
+        "update.",
         apis=(LOOP,),
         applies=lambda s: s.regimen.processes > 1 and s.regimen.per == "update",
         witnesses=(Witness("linear.two", 1, 0.5, "processes"),),
@@ -22,7 +21,7 @@ FINDINGS = (
     ),
     Finding(
         "fused-overflow-is-a-step",
-        "With a fused optimizer, an update that the loss scaler skips is still a step",
+        "With a fused optimizer, a skipped update still steps the scheduler",
         "A prepared scheduler promises to step only after a real update. Accelerate takes an "
         "update for skipped if the scaler did not call the optimizer. But a fused optimizer is "
         "always called, and skips inside its kernel, so step_was_skipped stays False.",
@@ -34,10 +33,10 @@ FINDINGS = (
     ),
     Finding(
         "adjust-scheduler-does-nothing",
-        "adjust_scheduler=True does not fit a schedule in batches to the accumulation",
+        "adjust_scheduler=True does not fit a schedule to the accumulation",
         "The option is documented for a scheduler that was not adjusted for accumulation. "
         "Whatever its value, the scheduler steps once for each update, so with an accumulation of "
-        "2 a schedule that counts batches gets only halfway. Give its lengths in updates.",
+        "2 a schedule that counts batches gets only halfway.",
         apis=("GradientAccumulationPlugin",),
         witnesses=(
             Witness(

@@ -83,8 +83,9 @@ FINDINGS = (
     ),
     Finding(
         "second-stair-count-default",
-        "Without cycle_second_stair_count, the second half has the stairs of the first",
-        "Its default is documented as 0, which is no stairs. It is None, which copies the first.",
+        "By default, OneCycle's second half has the stairs of the first",
+        "The default of cycle_second_stair_count is documented as 0, which is no stairs. It is "
+        "None, which copies cycle_first_stair_count.",
         apis=("OneCycle",),
         applies=lambda s: (
             s.args.cycle_first_stair_count and "cycle_second_stair_count" not in s.call.arguments
@@ -108,10 +109,10 @@ FINDINGS = (
     ),
     Finding(
         "first-momentum-is-off-the-cycle",
-        "Step 0 has cycle_min_mom when the schedule is built, but cycle_max_mom after step(-1)",
-        'The constructor sets the minimum, which is documented as the "initial momentum". The '
-        "cycle runs against the rate, and so starts at the maximum. The momentum therefore leaps "
-        "at the second update, and stepping back to the start does not restore it.",
+        "OneCycle starts at cycle_min_mom, but at cycle_max_mom after step(-1)",
+        "The constructor sets the minimum, which is documented as the first momentum. The cycle "
+        "runs against the rate, and so starts at the maximum. The momentum therefore leaps at the "
+        "second update, and stepping back to the start does not restore it.",
         apis=("OneCycle",),
         applies=lambda s: s.valid and any(event.way is Way.JUMP for event in s.past),
         predicts=lambda s: Switch(Constant(s.optimizer.pick(s.args.cycle_max_mom)), 1, s.schedule),
@@ -179,7 +180,7 @@ FINDINGS = (
     ),
     Finding(
         "cosine-starts-at-zero",
-        "The first update of WarmupCosineLR has a rate of 0, whatever warmup_min_ratio is",
+        "WarmupCosineLR starts at a rate of 0, whatever warmup_min_ratio is",
         "That ratio is documented as the start of the warm-up. Only the second update has it.",
         apis=(_COSINE,),
         applies=lambda s: s.valid and s.args.warmup_min_ratio,
@@ -198,7 +199,7 @@ FINDINGS = (
     ),
     Finding(
         "restored-rate-becomes-the-peak",
-        "Built on a restored optimizer, a warm-up takes the current rate for its peak",
+        "On a restored optimizer, a warm-up takes the current rate for its peak",
         "WarmupCosineLR, and WarmupLR without warmup_max_lr, read the peak from the optimizer, "
         "and save it neither there nor in their own state. So last_batch_iteration does not "
         "resume the schedule, and the rest of the run is too low.",
@@ -211,7 +212,7 @@ FINDINGS = (
         "second-scheduler-inherits-rate",
         "A second warm-up rises only to the rate that the first schedule has left",
         "WarmupCosineLR, and WarmupLR without warmup_max_lr, are meant to scale whatever rate the "
-        "optimizer has. Set the rate back before building the second one.",
+        "optimizer has. After another schedule, that is its last rate.",
         apis=("WarmupLR", _COSINE),
         applies=lambda s: s.way is Way.RESTART_UNRESET and _reads_its_peak(s),
         predicts=_peaks_at_the_rate_found,
@@ -220,9 +221,9 @@ FINDINGS = (
     ),
     Finding(
         "optimizer-loaded-before-building",
-        "Building a schedule overwrites the rate and the momentum that the optimizer has loaded",
-        "The constructor sets those of step 0, and loading the scheduler's state sets none, so "
-        "the first update has them. Build the schedule first, as DeepSpeed's engine does.",
+        "Building a schedule overwrites the rate that the optimizer has loaded",
+        "The constructor sets the rate and the momentum of step 0, and loading the scheduler's "
+        "state sets none, so the first update has them.",
         apis=_ALL,
         applies=lambda s: s.way is Way.LOAD_BEFORE_BUILD and s.at,
         predicts=_goes_on_as_built,
@@ -232,9 +233,9 @@ FINDINGS = (
     ),
     Finding(
         "scheduler-state-alone",
-        "Loading only the scheduler's state leaves the rate and the momentum of step 0",
-        "That state is only a count, and the first update has what the constructor set. Load "
-        "the optimizer's state too, as DeepSpeed's engine does by default.",
+        "Loading only the scheduler's state leaves the rate of step 0",
+        "That state is only a count, so the first update has the rate and the momentum that the "
+        "constructor set.",
         apis=_ALL,
         applies=lambda s: s.way is Way.LOAD_SCHEDULER_ONLY and s.at,
         predicts=_goes_on_as_built,

@@ -69,7 +69,7 @@ ENGINE_FINDINGS = (
         "resume-starts-a-new-group",
         "Resumed between two updates, the engine starts its accumulation anew",
         "A checkpoint holds neither the gathered gradients nor their number. Each later update "
-        "comes that many batches late, and the last may never come. Save right after an update.",
+        "comes that many batches late, and the last may never come.",
         apis=(ENGINE.api,),
         applies=lambda s: s.at % s.regimen.accumulation,
         predicts=_with_a_new_group,

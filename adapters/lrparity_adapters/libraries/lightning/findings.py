@@ -85,7 +85,7 @@ FINDINGS = (
     ),
     Finding(
         "plateau-resume-raises",
-        "A plateau scheduler that steps within epochs cannot resume from a validation",
+        "A plateau scheduler that steps in mid-epoch raises after a resume",
         "The checkpoint is written after the validation and before the scheduler's step, and "
         "holds no metrics. The resumed Trainer takes that step first, finds no metric and raises.",
         apis=(TRAINER,),
@@ -99,7 +99,7 @@ FINDINGS = (
     ),
     Finding(
         "plateau-skipped-in-resumed-epoch",
-        "After a resume in mid-epoch, a plateau scheduler never gets that epoch's metric",
+        "After a resume in mid-epoch, a plateau scheduler misses that epoch",
         "The Trainer leaves out the scheduler's step for as long as it is restarting, since a "
         "checkpoint holds no metrics. That lasts the whole first epoch, although its validation "
         "runs and gives the metric. The scheduler misses a cut or a best value.",
@@ -110,7 +110,7 @@ FINDINGS = (
     ),
     Finding(
         "plateau-saved-before-its-step",
-        "A checkpoint at the end of an epoch lacks the plateau scheduler's step for that epoch",
+        "A checkpoint from an epoch's end lacks the plateau scheduler's step",
         "A plateau scheduler is stepped after the checkpoint is written, and a resume does not "
         "make up for it. So each resume loses one validation, and with it a cut or a best value. "
         "Lightning's makers chose this order, so that every hook can log the metric first.",

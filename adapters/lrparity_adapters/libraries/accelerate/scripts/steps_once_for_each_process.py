@@ -16,9 +16,10 @@ def train(rank: int, meeting: str, results: "torch.multiprocessing.SimpleQueue")
     os.environ.update(RANK=str(rank), LOCAL_RANK=str(rank), WORLD_SIZE="2", LOCAL_WORLD_SIZE="2")
     os.environ.update(GLOO_SOCKET_IFNAME=loopback)
     torch.distributed.init_process_group("gloo", meeting, rank=rank, world_size=2)
+    accelerator = Accelerator(cpu=True)
     sgd = torch.optim.SGD([torch.zeros(1)], lr=1.0)
     linear = torch.optim.lr_scheduler.LinearLR(sgd, 1, 0, 4)
-    optimizer, scheduler = Accelerator(cpu=True).prepare(sgd, linear)
+    optimizer, scheduler = accelerator.prepare(sgd, linear)
     rates = []
     for _ in EXPECTED:
         rates.append(round(sgd.param_groups[0]["lr"], 9))

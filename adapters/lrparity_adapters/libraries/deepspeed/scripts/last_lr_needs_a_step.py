@@ -6,8 +6,9 @@ import torch
 from deepspeed.runtime.lr_schedules import OneCycle
 
 optimizer = torch.optim.Adam([torch.zeros(1)], lr=1.0)
+scheduler = OneCycle(optimizer, 0.1, 1.0)
 try:
-    observed = OneCycle(optimizer, 0.1, 1.0).get_last_lr()
+    observed = scheduler.get_last_lr()
 except AssertionError as error:
     observed = error
 print(f"observed: {observed!r}")

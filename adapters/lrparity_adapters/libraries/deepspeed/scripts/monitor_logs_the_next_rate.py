@@ -4,7 +4,6 @@ import os
 import sys
 import tempfile
 from pathlib import Path
-from typing import Any
 
 import deepspeed
 import torch
@@ -14,20 +13,13 @@ os.environ.update(LOCAL_RANK="0", GLOO_SOCKET_IFNAME="lo")
 torch.distributed.init_process_group(
     "gloo", store=torch.distributed.HashStore(), rank=0, world_size=1
 )
-
-
-def start(**config: Any) -> Any:
-    model = torch.nn.Linear(1, 1)
-    rising = {"lr_range_test_min_lr": 0.125, "lr_range_test_step_size": 1}
-    config.update(
-        train_micro_batch_size_per_gpu=1, scheduler={"type": "LRRangeTest", "params": rising}
-    )
-    optimizer = torch.optim.SGD(model.parameters())
-    return deepspeed.initialize(model=model, optimizer=optimizer, config=config)[0]
-
-
+rising = {"lr_range_test_min_lr": 0.125, "lr_range_test_step_size": 1}
+config = {"train_batch_size": 1, "scheduler": {"type": "LRRangeTest", "params": rising}}
+model = torch.nn.Linear(1, 1)
+optimizer = torch.optim.SGD(model.parameters())
 with tempfile.TemporaryDirectory() as folder:
-    engine = start(csv_monitor={"enabled": True, "output_path": folder, "job_name": "log"})
+    config["csv_monitor"] = {"enabled": True, "output_path": folder, "job_name": "log"}
+    engine = deepspeed.initialize(model=model, optimizer=optimizer, config=config)[0]
     expected = engine.get_lr()[0]
     engine.backward(engine(torch.ones(1)).sum())
     engine.step()

@@ -16,7 +16,8 @@ uninterrupted = optimizer.param_groups[0]["lr"]
 
 optimizer = torch.optim.SGD([torch.zeros(1)], lr=1.0)
 optimizer.load_state_dict(state)
-WarmupCosineLR(optimizer, 10, warmup_num_steps=2, last_batch_iteration=5).step()
+scheduler = WarmupCosineLR(optimizer, 10, warmup_num_steps=2, last_batch_iteration=5)
+scheduler.step()
 observed = optimizer.param_groups[0]["lr"]
 print(f"observed: {observed} at step 7, against {uninterrupted} without a resume")
 print("expected: the same rate")

@@ -6,39 +6,28 @@ import tempfile
 import lightning
 import torch
 from lightning.pytorch.callbacks import ModelCheckpoint
+from lightning.pytorch.demos.boring_classes import BoringModel
 
 
-class Model(lightning.LightningModule):  # type: ignore[misc]
-    def __init__(self) -> None:
-        super().__init__()
-        self.weight = torch.nn.Parameter(torch.zeros(1))
-        self.rates: list[float] = []
-
-    def training_step(self, batch: torch.Tensor, index: int) -> torch.Tensor:
-        return self.weight.sum()
+class Model(BoringModel):  # type: ignore[misc]
+    def on_train_batch_start(self, batch: torch.Tensor, index: int) -> None:
+        self.rate = self.trainer.optimizers[0].param_groups[0]["lr"]
 
     def configure_optimizers(self) -> dict[str, object]:
         optimizer = torch.optim.SGD(self.parameters(), lr=1.0)
-        optimizer.register_step_post_hook(
-            lambda *_: self.rates.append(optimizer.param_groups[0]["lr"])
-        )
         scheduler = torch.optim.lr_scheduler.ExponentialLR(optimizer, 0.5)
         config = {"scheduler": scheduler, "interval": "epoch"}
         return {"optimizer": optimizer, "lr_scheduler": config}
 
 
 QUIET = {"accelerator": "cpu", "logger": False, "enable_progress_bar": False}
-data = torch.utils.data.DataLoader(torch.zeros(3))
-whole, resumed = Model(), Model()
+options = {"max_steps": 6, "limit_train_batches": 3, "limit_val_batches": 0}
 with tempfile.TemporaryDirectory() as folder:
-
-    def fit(model: Model, checkpoint: str = "") -> None:
+    for checkpoint in None, f"{folder}/step=3.ckpt":
         saver = ModelCheckpoint(folder, "{step}", save_top_k=-1)
-        trainer = lightning.Trainer(max_steps=9, callbacks=[saver], **QUIET)
-        trainer.fit(model, data, ckpt_path=checkpoint or None)
-
-    fit(whole)
-    fit(resumed, f"{folder}/step=3.ckpt")
-print(f"observed: {resumed.rates} after the resume")
-print(f"expected: {whole.rates[3:]}")
-sys.exit(resumed.rates != whole.rates[3:])
+        trainer = lightning.Trainer(callbacks=[saver], **QUIET, **options)
+        trainer.fit(Model(), ckpt_path=checkpoint)
+observed = trainer.lightning_module.rate
+print("observed rate in the second epoch:", observed)
+print("expected rate in the second epoch: 0.5")
+sys.exit(observed != 0.5)
