@@ -92,8 +92,10 @@ def test_a_finding_excuses_only_the_rate_that_it_predicts(rebuilt, finding):
         wrong = (take.label, take.at) == ("after a rebuild", 3)
         return 0.5 ** (step // 3) * (2 * rebuilt if wrong else 1)
 
-    (fault,) = judged(trial_of("torch.StepLR(3, 0.5)", "rebuild"), rate).faults
+    judgement = judged(trial_of("torch.StepLR(3, 0.5)", "rebuild"), rate)
+    (fault,) = judgement.pitfalls if finding else judgement.faults
     assert (fault.observed, fault.finding) == (rebuilt, finding)
+    assert judgement.verdict == ("conforms" if finding else "diverges")
 
 
 def test_a_second_fault_later_in_a_known_wrong_trace_is_new():

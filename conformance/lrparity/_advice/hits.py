@@ -131,8 +131,9 @@ class _Question(NamedTuple):
         modes = [mode for mode in curve.adapter.modes_of(curve.case.call) if mode.runs(PLAIN)]
         forecasts = {mode.name: list(self._forecasts(finding, mode)) for mode in modes}
         where = [mode for mode in modes if forecasts[mode.name]]
-        # A pitfall of an unusual set-up would be named for every call.
-        if finding.kind == "pitfall" and modes[0] not in where:
+        advice = curve.adapter.advice(finding)
+        # A pitfall that only costs time in an unusual set-up would be named for every call.
+        if finding.kind == "pitfall" and advice.harm != "silent" and modes[0] not in where:
             return None
         for index, mode in enumerate(where):
             effects = (each for one in forecasts[mode.name] for each in self._effects(*one, mode))
@@ -148,7 +149,6 @@ class _Question(NamedTuple):
                 is_slight = worst.size < _SLIGHT and not self.occasion.past
                 usual = modes[0].setup
                 is_exotic = (mode.setup.held, mode.setup.beside) != (usual.held, usual.beside)
-                advice = curve.adapter.advice(finding)
                 return Hit(finding, advice, worst.words, holding, is_slight, is_exotic)
         return None
 

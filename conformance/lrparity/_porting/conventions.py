@@ -79,7 +79,7 @@ def misdocumented(call: Curve, steps: range) -> list[str]:
 
 
 def really_applied(call: Curve, steps: range) -> list[str]:
-    """Where a bug gives these steps other rates than the call promises."""
+    """Where a fault gives these steps other rates than the call promises."""
     return [
         f"This goes by the rates that {call.adapter.name} really applies, not by those that it "
         f"documents: {finding.title} (known as {name}). --documented gives the documented ones."

@@ -30,7 +30,7 @@ class Curve(Subject):
     """A subject whose schedule is that of one channel.
 
     Where only the framework's documentation is wrong, the schedule is what its code gives. With
-    `applied`, it is also what the known bugs of a plain training make of it.
+    `applied`, it is also what the known faults of a plain training make of it.
     """
 
     def __init__(
@@ -93,8 +93,7 @@ class Curve(Subject):
         )
 
     def _goes_by(self, finding: Finding) -> bool:
-        is_certain = finding.kind == "bug" and not finding.platform_dependent
-        return finding.misdocumented or (self.applied and is_certain)
+        return finding.misdocumented or (self.applied and not finding.platform_dependent)
 
     def plain_training(self) -> Occasion:
         return Occasion(

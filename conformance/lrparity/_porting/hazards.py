@@ -1,4 +1,4 @@
-"""Which known bugs a call would hit, worked out from their predictions, with no run."""
+"""Which known faults a call would hit, worked out from their predictions, with no run."""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -59,16 +59,17 @@ def hazards(subject: Subject, steps: range, checks: Iterable[Check] = ()) -> lis
     """Those of plain training come first. Another scenario counts if a witness names it."""
     names = {call.name for call in subject.case.call.walk()}
     named = (finding for finding in subject.adapter.current_findings if names & {*finding.apis})
-    bugs = [finding for finding in named if finding.kind == "bug" and not finding.misdocumented]
+    real = [finding for finding in named if not finding.misdocumented]
     trained = Subject(subject.adapter, replace(subject.case, steps=steps, origin="user"))
     found: dict[str, Hazard] = {}
     for check in checks or offered(trained):
-        shown = (f for f in bugs if check.name in (PLAIN, *(w.scenario for w in f.witnesses)))
+        shown = (f for f in real if check.name in (PLAIN, *(w.scenario for w in f.witnesses)))
         suspects = [finding for finding in shown if finding.id not in found]
         modes = [m for m in subject.adapter.modes_of(subject.case.call) if m.runs(check.name)]
         hit = {mode.name: set(_hit(trained, check, mode, suspects)) for mode in modes if suspects}
         for finding in suspects:
-            if where := tuple(mode for mode in hit if finding.id in hit[mode]):
+            where = tuple(mode for mode in hit if finding.id in hit[mode])
+            if where and _is_worth_telling(finding, check.name == PLAIN and modes[0].name in where):
                 only = where if len(where) < len(hit) else ()
                 found[finding.id] = Hazard(subject.adapter, finding, check, only)
     return list(found.values())
@@ -85,6 +86,11 @@ def in_ordinary_use(subject: Subject, steps: range) -> list[Hazard]:
     checks = (check for check in offered(subject) if check.name in (PLAIN, "resume"))
     found = hazards(subject, steps, [*checks] or [CHECKS[PLAIN]])
     return [each for each in found if not each.modes or {*each.modes} & {*usual.values()}]
+
+
+def _is_worth_telling(finding: Finding, in_plain_use: bool) -> bool:
+    """Most pitfalls come with every call, so one counts only in plain use, or if it is reported."""
+    return finding.kind == "bug" or in_plain_use or bool(finding.upstream)
 
 
 def _hit(subject: Subject, check: Check, mode: Mode, findings: list[Finding]) -> Iterator[str]:

@@ -127,10 +127,10 @@ def _inherits_state(s: Situation) -> Schedule:
 FINDINGS = (
     Finding(
         "polynomial-end-under-jit",
-        "Under jit, a polynomial with a fractional power ends in NaN",
+        "Under jit, a polynomial with a fractional power can end in NaN",
         "XLA turns 1 - count / transition_steps into a fused multiply-add with a rounded "
-        "reciprocal, which is not 0 at the end. A root of it is NaN or far from 0, where the "
-        "documentation promises end_value. It needs a processor with FMA.",
+        "reciprocal, which for most lengths is not 0 at the end. A root of it is NaN or a little "
+        "above 0, where end_value is promised. It needs a processor with FMA.",
         ("polynomial_schedule",),
         (Witness("optax.polynomial_schedule(0.1, 0, 0.5, 10)", 10, "nan", mode="jit"),),
         applies=lambda s: (
@@ -162,7 +162,7 @@ FINDINGS = (
     ),
     Finding(
         "onecycle-boundaries-collide",
-        "A one-cycle schedule loses a factor when two phases end on the same step",
+        "A one-cycle schedule loses a factor when two phases end together",
         "The ends of the phases are keys of one dict, so the later overwrites the earlier. With "
         "pct_start=1 the rate never rises to peak_value; with pct_final=1 it never comes "
         "back to the initial rate.",
@@ -186,7 +186,7 @@ FINDINGS = (
     ),
     Finding(
         "onecycle-skips-initial-rate",
-        "A one-cycle schedule whose rise is shorter than a step starts at its peak",
+        "A one-cycle schedule with a rise of less than a step starts at its peak",
         "The rise is rounded down to no steps at all, so the first update gets peak_value. The "
         "documentation promises peak_value / div_factor.",
         _ONE_CYCLES,
@@ -196,7 +196,7 @@ FINDINGS = (
     ),
     Finding(
         "linear-onecycle-ends-too-low",
-        "A linear one-cycle schedule ends div_factor times lower than its description says",
+        "The docstring of the linear one-cycle gives two different final rates",
         "The description of the third phase leads to peak_value / final_div_factor, which is 1e-4 "
         "of the peak by default. The code divides by div_factor as well, as the list of arguments "
         "says, and ends at 4e-6 of the peak.",
@@ -230,12 +230,14 @@ FINDINGS = (
     Finding(
         "empty-warmup-never-peaks",
         "Without warm-up steps, warmup_constant_schedule stays at init_value",
-        "warmup_steps=0 is accepted and holds the initial rate, usually 0, for good. The other "
-        "two warm-up schedules start at peak_value.",
+        "The documentation asks for a positive warmup_steps. 0 is accepted all the same, and "
+        "holds the initial rate, usually 0, for good. The other two warm-up schedules start at "
+        "peak_value.",
         ("warmup_constant_schedule",),
         (Witness("optax.warmup_constant_schedule(0.0, 0.5, 0)", 0, 0.0),),
         applies=lambda s: s.valid and s.args.warmup_steps == 0,
         predicts=lambda s: Constant(s.args.init_value),
+        kind="pitfall",
     ),
     Finding(
         "zero-peak-drops-end-value",
@@ -282,7 +284,7 @@ FINDINGS = (
     ),
     Finding(
         "plateau-zero-patience",
-        "With patience=0, the plateau reduces on improvements and never on a plateau",
+        "With patience=0, the plateau reduces on improvements, not on a plateau",
         "An improvement resets the count of bad values to 0, which is then found equal to the "
         "patience. A bad value raises the count past it for good.",
         _PLATEAU,
@@ -316,19 +318,20 @@ FINDINGS = (
     Finding(
         "plateau-scale-in-lowest-dtype",
         "One bfloat16 parameter rounds the plateau's scale for all parameters",
-        "The scale is kept in the lowest dtype among the parameters. Float32 parameters then get "
-        "a rate with 8 bits of precision, and factor=0.999 never reduces it at all.",
+        "By design, the scale is kept in the lowest dtype among the parameters. Float32 "
+        "parameters then get a rate with 8 bits of precision, and factor=0.999 never reduces it "
+        "at all.",
         _PLATEAU,
         (Witness("optax.reduce_on_plateau(0.999, 1)", 1, 1.0, mode="mixed", metrics=(1.0,) * 4),),
         applies=lambda s: s.valid and s.setup.beside == "bfloat16" and _needs_more_than_bfloat16(s),
         predicts=lambda s: _reducer(s, rounds_scale=True),
+        kind="pitfall",
     ),
     Finding(
         "estimated-rate-nan-from-zero",
         "A warm-up from 0 gives D-Adaptation and Prodigy weights of NaN",
         "Both estimate a rate by dividing by a sum of rates times gradients, with no guard. After "
-        "a first rate of 0, or a first gradient of 0, that is 0 / 0 and stays NaN. Their "
-        "documentation recommends a warm-up. Start it above 0.",
+        "a first rate of 0, or a first gradient of 0, that is 0 / 0 and stays NaN.",
         ("dadapt_adamw", "prodigy"),
         (_contract("survives-a-first-rate-or-gradient-of-zero", saying="update is nan"),),
         applies=lambda s: s.schedule.rate(0) == 0,
@@ -347,8 +350,7 @@ FINDINGS = (
         "rprop-keeps-its-first-rate",
         "rprop ignores a schedule after its first step",
         "As documented, its learning_rate is only the initial step size. inject_hyperparams "
-        "accepts a schedule for it and reports each new rate, but none reaches the update. Chain "
-        "scale_by_schedule after it.",
+        "accepts a schedule for it and reports each new rate, but none reaches the update.",
         ("rprop",),
         (Witness("halving.float32", None, "ignored", "optimizer"),),
         applies=lambda s: True,
@@ -360,7 +362,7 @@ FINDINGS = (
         "A newly built optimizer on the old state does not start its schedule",
         "By design, the count of steps and the plateau's scale and best value live in the state. "
         "A second schedule therefore begins at the step where the first one stopped, usually past "
-        "its own end. Call init again to start afresh.",
+        "its own end.",
         (*_SCHEDULES, *_PLATEAU),
         (
             Witness("optax.cosine_decay_schedule(1.0, 4)", 0, 0.0, "reuse"),

@@ -101,7 +101,7 @@ def _scaling_the_best(s: Situation) -> Schedule:
 _DEGENERATE = (
     Finding(
         "zero-divisor-unchecked",
-        "A length or divisor of 0 is not refused, and ends in ZeroDivisionError",
+        "A length or divisor of 0 is accepted, and ends in ZeroDivisionError",
         "These arguments are never checked. The error names no argument, and for most it comes "
         "only at the first step, a milestone or a call of step(epoch).",
         **within(
@@ -145,9 +145,9 @@ _CYCLES = (
     Finding(
         "one-cycle-empty-phase",
         "OneCycleLR divides by zero when a phase has no steps",
-        "Any pct_start from 0 to 1 is documented and accepted. If pct_start * total_steps is 1, or "
-        "the last phase is empty, its length is used as a divisor: at construction, or in the "
-        "step() after the last update.",
+        "Any pct_start from 0 to 1 is accepted. If pct_start * total_steps is 1, or the last "
+        "phase is empty, a length of 0 is used as a divisor: at construction, or in the step() "
+        "after the last update.",
         **within(_at_an_empty_phase, "OneCycleLR"),
         witnesses=(
             Witness("OneCycleLR(1, total_steps=10, pct_start=0.1)", None, "ZeroDivisionError"),
@@ -167,7 +167,7 @@ _CYCLES = (
     ),
     Finding(
         "one-cycle-misses-final-rate",
-        "OneCycleLR never reaches its minimum if the earlier phases use up the steps",
+        "OneCycleLR misses its minimum if the earlier phases use up the steps",
         "The cycle is documented to end at initial_lr / final_div_factor. With three_phase and a "
         "pct_start above one half, or with a pct_start of 1, the last phase is silently left out, "
         "and training ends at a high rate.",
@@ -181,9 +181,10 @@ _CYCLES = (
     ),
     Finding(
         "one-cycle-negative-past-end",
-        "Linear OneCycleLR applies a negative rate at step total_steps",
-        "Stepping past the end is meant to raise ValueError, but the check lets one step through. "
-        "The line is extended below zero, and that update climbs the loss.",
+        "Linear OneCycleLR leaves a negative rate after its last step",
+        "The step() after the cycle's last update is allowed, and extends the line below zero. A "
+        "training of total_steps updates never uses that rate. One more update climbs the loss, "
+        "and only the step() after it raises ValueError.",
         **within(partial(_past_the_end, "linear"), "OneCycleLR"),
         channels=CHANNELS,
         witnesses=(
@@ -192,17 +193,17 @@ _CYCLES = (
     ),
     Finding(
         "one-cycle-past-end",
-        "Cosine OneCycleLR climbs again at step total_steps",
-        "Stepping past the end is meant to raise ValueError, but the check lets one step through. "
-        "The cosine is extended past its minimum, so an update after the last one of the cycle "
-        "gets a higher rate, in a short cycle by orders of magnitude.",
+        "Cosine OneCycleLR climbs again after its last step",
+        "The step() after the cycle's last update is allowed, and extends the cosine past its "
+        "minimum. A training of total_steps updates never uses that rate. One more update gets "
+        "it, and only the step() after that raises ValueError.",
         **within(partial(_past_the_end, "cos"), "OneCycleLR"),
         channels=CHANNELS,
         witnesses=(Witness("OneCycleLR(1, total_steps=8, pct_start=0.5)", 8, 0.14645),),
     ),
     Finding(
         "cyclic-halving-overflows",
-        "CyclicLR in triangular2 mode raises OverflowError in its 1,025th cycle",
+        "CyclicLR in triangular2 mode raises OverflowError in cycle 1,025",
         "The height is computed as 1 / 2.0 ** (cycle - 1), and the power overflows where the "
         "height should simply vanish.",
         **within(_after_many_halvings, "CyclicLR"),
@@ -214,16 +215,17 @@ _CYCLES = (
     ),
     Finding(
         "chained-cosine-goes-negative",
-        "A chained CosineAnnealingLR with eta_min climbs to negative rates",
-        "Past T_max it magnifies the rate's distance from eta_min. Where another scheduler has "
-        "cut the rate below eta_min, that drives it below zero, and the updates silently climb "
-        "the loss.",
+        "Past T_max, a chained CosineAnnealingLR can turn the rate negative",
+        "As its documented formula says, past T_max it magnifies the rate's distance from "
+        "eta_min. Where another scheduler has cut the rate below eta_min, that can drive it below "
+        "zero, and the updates silently climb the loss.",
         **within(_climbing_in_a_chain, "ChainedScheduler"),
         witnesses=(
             Witness(
                 "ChainedScheduler([StepLR(3, 0.001), CosineAnnealingLR(6, 0.01)])", 9, -0.009485
             ),
         ),
+        kind="pitfall",
     ),
 )
 
@@ -231,9 +233,9 @@ _PLATEAUS = (
     Finding(
         "plateau-negative-metric",
         "ReduceLROnPlateau takes a flat negative metric for progress",
-        "The threshold is there to count only significant improvements. In the default relative "
-        "mode it scales the best metric, which below zero lowers the hurdle. A metric that is "
-        "flat, or slowly gets worse, never has its rate reduced.",
+        "As documented, the default relative mode scales the best metric by the threshold. Below "
+        "zero that lowers the hurdle, so a metric that is flat, or gets worse by less than the "
+        "threshold, never has its rate reduced.",
         apis=("ReduceLROnPlateau",),
         applies=lambda s: (
             _relative_threshold(s)
@@ -244,10 +246,12 @@ _PLATEAUS = (
         witnesses=(
             Witness("ReduceLROnPlateau(factor=0.5, patience=0)", 2, 1.0, metrics=(-2.0,) * 4),
         ),
+        kind="pitfall",
+        upstream=f"{ISSUES}/47513",
     ),
     Finding(
         "plateau-unit-threshold",
-        "ReduceLROnPlateau with a relative threshold of 1 or more counts the first epoch as bad",
+        "With a threshold of 1, ReduceLROnPlateau counts the first epoch as bad",
         "The first epoch is documented to set the baseline, and always to be good. In mode min "
         "the best metric starts as infinity, and scaling that by 1 - threshold gives a hurdle "
         "that no metric passes, the first included.",

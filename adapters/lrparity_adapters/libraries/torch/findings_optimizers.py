@@ -80,7 +80,7 @@ UPDATES = (
     ),
     Finding(
         "compiled-nadam-freezes-beta1",
-        "Compiled NAdam averages its gradients with the second beta1 of a cycle for good",
+        "Compiled NAdam stops following a cycled beta1",
         "Once beta1 has changed, torch.compile makes it an input, but inductor still builds it "
         "into the running mean. The cache of compiled graphs does not tell the values apart, and "
         "silently serves that graph for every later beta1.",
@@ -111,8 +111,7 @@ RECOMPILATIONS = (
         "float-rate-recompiles",
         "A compiled SGD update is compiled anew for each new float rate",
         "The rate is a constant of the graph. The rates stay right, but each costs a compilation, "
-        "until torch.compile reaches its limit and runs eagerly. PyTorch's recipe for compiled "
-        "optimizers says to wrap the rate in a tensor.",
+        "until torch.compile reaches its limit, warns, and runs eagerly.",
         apis=_SCHEDULERS,
         applies=lambda s: _compiles(s, "sgd") and s.setup.held != "tensor",
         predicts=Outcome("recompiles"),
@@ -125,8 +124,7 @@ RECOMPILATIONS = (
         "cycled-beta1-recompiles",
         "A compiled Adam update is compiled anew for each new beta1",
         "CyclicLR and OneCycleLR by default write beta1 into the optimizer as a float. That is a "
-        "constant of the graph, so wrapping the rate in a tensor does not end the compilations. "
-        "Pass cycle_momentum=False.",
+        "constant of the graph, so wrapping the rate in a tensor does not end the compilations.",
         apis=("CyclicLR", "OneCycleLR", *COMPOSITES),
         applies=lambda s: _compiles(s, "adam") and _cycles_momentum(s),
         predicts=Outcome("recompiles"),

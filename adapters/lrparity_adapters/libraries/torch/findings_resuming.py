@@ -80,10 +80,10 @@ RESUMING = (
     Finding(
         "rebuild-decays-twice",
         "Resuming with last_epoch at a boundary applies the factor twice",
-        "last_epoch is documented as the way to restore a scheduler from a checkpoint. The "
-        "restored optimizer already holds the rate of the next step, and the constructor's own "
-        "first step multiplies it once more. The rest of the training is off by that factor, "
-        "silently.",
+        "An optimizer that is loaded first already holds the rate of the next step, and the "
+        "constructor's own first step multiplies it once more. The rest of the training is "
+        "silently off by that factor. The documentation warns against this order, though "
+        "last_epoch needs an initial_lr that usually comes from loading the optimizer.",
         apis=("StepLR", "MultiStepLR", "ConstantLR"),
         applies=lambda s: _is_rebuilt(s) and _factor_at_rebuild(s) != 1,
         predicts=lambda s: scaled(s.schedule, _factor_at_rebuild(s)),
@@ -93,13 +93,14 @@ RESUMING = (
             Witness("ConstantLR(0.5, total_iters=2)", 2, 2.0, "rebuild"),
         ),
         upstream=f"{ISSUES}/102261",
+        kind="pitfall",
     ),
     Finding(
         "restarts-rebuild-loses-cycle",
         "Resuming warm restarts with last_epoch lands in the wrong cycle",
         "The constructor takes last_epoch for the offset in the first cycle, and grows the cycle "
-        "at most once. With T_mult above 1, the rates and all later restarts differ from those of "
-        "an uninterrupted run.",
+        "at most once. With T_mult above 1, a run that is resumed at step 2 * T_0 or later has "
+        "other rates and other restarts than an uninterrupted one.",
         apis=("CosineAnnealingWarmRestarts",),
         applies=lambda s: _is_rebuilt(s) and s.args.T_mult > 1 and s.at >= 2 * s.args.T_0,
         predicts=_in_the_second_cycle,
@@ -167,11 +168,10 @@ RESUMING = (
 PITFALLS = (
     Finding(
         "optimizer-loaded-before-building",
-        "Building the scheduler after loading the optimizer overwrites the loaded rate",
+        "A scheduler built after loading the optimizer overwrites the loaded rate",
         "The constructor applies the rate of step 0, and loading the scheduler's state does not "
         "undo that. LinearLR and ConstantLR stay off by their factor for good; a scheduler with a "
-        "closed form is wrong for one update, as is a cycled momentum. LRScheduler and "
-        "Optimizer.load_state_dict both warn to build the scheduler first.",
+        "closed form is wrong for one update, as is a cycled momentum.",
         **_upset_by(
             Way.LOAD_BEFORE_BUILD, "ConstantLR", "LinearLR", "MultiStepLR", *_ABSOLUTE, *COMPOSITES
         ),
@@ -184,11 +184,11 @@ PITFALLS = (
     ),
     Finding(
         "scheduler-state-alone",
-        "Loading only the scheduler's state leaves the optimizer at the rate of step 0",
+        "Loading only the scheduler's state leaves the rate of step 0 in place",
         "By design the current rate is part of the optimizer's state, and the scheduler's "
         "load_state_dict does not write to the optimizer. A scheduler that works from the current "
         "rate goes on from the wrong one; one with a closed form is wrong for one update, as is a "
-        "cycled momentum. Load both states.",
+        "cycled momentum.",
         **_upset_by(
             Way.LOAD_SCHEDULER_ONLY, *_RECURSIVE, *_ABSOLUTE, "ReduceLROnPlateau", *COMPOSITES
         ),
@@ -198,10 +198,9 @@ PITFALLS = (
     ),
     Finding(
         "fast-forward-after-load",
-        "Stepping a new scheduler up on a restored optimizer applies the decay so far twice",
-        "These schedulers are meant to work from the optimizer's current rate, which already "
-        "holds all earlier steps. Step the scheduler up first, and load the optimizer's state "
-        "afterwards.",
+        "Stepping a new scheduler up on a restored optimizer decays twice",
+        "These schedulers are meant to work from the optimizer's current rate. After loading, "
+        "that already holds all earlier steps, so the decay so far is applied a second time.",
         **_upset_by(Way.LOAD_THEN_FAST_FORWARD, *_RECURSIVE, "SequentialLR"),
         witnesses=(Witness("ExponentialLR(0.5)", 2, 0.0625, "rebuild"),),
         kind="pitfall",
@@ -210,8 +209,7 @@ PITFALLS = (
         "second-scheduler-inherits-rate",
         "A second scheduler starts from the rate that the first one left",
         "These schedulers are meant to work from the optimizer's current rate, so that they can "
-        "be chained. After a first one that has decayed to 0, a second one trains at 0. Set each "
-        "group's lr back before building it.",
+        "be chained. After a first one that has decayed to 0, a second one trains at 0.",
         apis=(*_RECURSIVE, "ReduceLROnPlateau", "ChainedScheduler"),
         applies=lambda s: s.way is Way.RESTART_UNRESET and s.is_root,
         predicts=resumed,
@@ -222,8 +220,7 @@ PITFALLS = (
         "get-lr-is-no-getter",
         "get_lr() applies the latest step's factor a second time",
         "It is the formula that step() uses, and it works from the optimizer's current rate. "
-        "Called from outside, it reports a rate that is never applied. It warns of that, and its "
-        "documentation points to get_last_lr().",
+        "Called from outside, it reports a rate that is never applied.",
         apis=_RECURSIVE,
         applies=lambda s: s.getter == GET_LR and s.is_root,
         predicts=lambda s: ByStep(lambda step: stepped_again(s, step)),

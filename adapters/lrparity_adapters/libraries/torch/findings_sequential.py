@@ -74,7 +74,7 @@ SEQUENTIAL = (
     ),
     Finding(
         "sequential-steps-nested-early",
-        "A composite scheduler that comes first in a SequentialLR is stepped once too often",
+        "SequentialLR steps a nested first scheduler once too often",
         "SequentialLR starts its first scheduler with an initial step, which a nested "
         "SequentialLR or ChainedScheduler takes for a real one. Inner milestones come a step "
         "early, and chained factors are applied at step 0.",
@@ -92,23 +92,25 @@ SEQUENTIAL = (
     ),
     Finding(
         "sequential-carries-rate-over",
-        "In a SequentialLR, MultiplicativeLR and SWALR do not start from the base rate",
-        "Every other scheduler starts afresh at its milestone. These two have no closed form, so "
-        "they go on from the previous scheduler's last rate, and are a step into their own "
-        "schedule.",
+        "In a SequentialLR, MultiplicativeLR and SWALR go on from the last rate",
+        "Every other scheduler starts afresh from the base rate at its milestone. These two are "
+        "meant to work from the current rate, so they go on from the previous scheduler's last "
+        "one. MultiplicativeLR applies its factor already at the milestone.",
         **within(_in_phases_without_closed_form, "SequentialLR"),
         witnesses=(
             Witness(
                 "SequentialLR([ConstantLR(0.5), MultiplicativeLR(lambda t: 0.9)], [2])", 2, 0.45
             ),
         ),
+        kind="pitfall",
     ),
     Finding(
         "sequential-shares-initial-rate",
-        "OneCycleLR or CyclicLR in a SequentialLR rescales the other phases",
-        "Both overwrite the optimizer's initial_lr when they are built, and the other schedulers "
-        "read it. Their phases silently run at a fraction of the rate that the optimizer was "
-        "given.",
+        "OneCycleLR or CyclicLR in a SequentialLR can rescale the other phases",
+        "OneCycleLR overwrites the optimizer's initial_lr when it is built, and CyclicLR sets it "
+        "if it is built first. A first phase that works from the current rate, and any phase that "
+        "is built after the cycle, silently runs from the cycle's initial rate, not from the "
+        "optimizer's.",
         **within(_beside_a_cycle, "SequentialLR"),
         witnesses=(Witness("SequentialLR([ConstantLR(0.5), OneCycleLR(1.0, 10)], [3])", 0, 0.02),),
     ),
@@ -124,7 +126,7 @@ SEQUENTIAL = (
     ),
     Finding(
         "sequential-shares-momentum",
-        "In a SequentialLR, OneCycleLR cycles the momentum between the last cycle's bounds",
+        "In a SequentialLR, a later cycle overwrites OneCycleLR's momentum bounds",
         "OneCycleLR keeps base_momentum and max_momentum in the optimizer's groups, where a later "
         "OneCycleLR or CyclicLR overwrites them. Its phase silently trains with a momentum, or a "
         "beta1, that it was not given.",

@@ -4,7 +4,7 @@ import sys
 
 import optax
 
-print("expected a ValueError when the schedule is built")
+print("expected a rate, or a ValueError when the schedule is built")
 try:
     schedule = optax.sgdr_schedule([])
 except ValueError as refusal:

@@ -11,8 +11,8 @@ state, moves = optimizer.init(jnp.zeros(())), []
 for gradient in (1.0, 1.0, jnp.inf, 1.0, 1.0, 1.0, 1.0, 1.0):
     update, state = optimizer.update(jnp.float32(gradient), state)
     moves.append(abs(float(update)))
-observed, expected = moves[1::2], [1.0, 0.0, 0.5, 0.25]
+observed, expected = [move for move in moves if move], [1.0, 0.5, 0.25]
 
-print("observed rates of four groups:", observed, "and gathered gradients of", state.acc_grads)
-print("expected rates of four groups:", expected)
+print("observed updates at the rates", observed, "and gathered gradients of", state.acc_grads)
+print("expected updates at the rates", expected)
 sys.exit(observed != expected)

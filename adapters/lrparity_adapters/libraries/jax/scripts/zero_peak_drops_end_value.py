@@ -13,4 +13,4 @@ observed = float(schedule(6))
 
 print("observed", observed, "at the last step")
 print("expected", 0.5)
-sys.exit(observed != 0.5)
+sys.exit(abs(observed - 0.5) > 1e-6)

@@ -16,7 +16,7 @@ def running_mean(compiled: bool) -> float:
     return float(optimizer.state[weight]["exp_avg"][0])
 
 
-observed, expected = running_mean(compiled=True), running_mean(compiled=False)
-print("observed", observed, "as the running mean after three updates")
-print("expected", expected)
-raise SystemExit(int(abs(observed - expected) > 1e-6))
+gap = abs(running_mean(compiled=True) - running_mean(compiled=False))
+print("observed a gap of", round(gap, 4), "between the compiled and the eager running mean")
+print("expected a gap of", 0.0)
+raise SystemExit(int(gap > 1e-6))

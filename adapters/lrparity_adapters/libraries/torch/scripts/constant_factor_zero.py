@@ -4,16 +4,18 @@ import torch
 from torch.optim.lr_scheduler import ConstantLR
 
 optimizer = torch.optim.SGD([torch.zeros(1)], lr=1.0)
-observed = "no such error"
+print("expected", 1.0, "at step 3")
 try:
     scheduler = ConstantLR(optimizer, factor=0, total_iters=3)
     for _ in range(3):
         optimizer.step()
         scheduler.step()
 except ValueError as refusal:
-    print("refused:", refusal)
+    print("observed", repr(refusal))
+    raise SystemExit(0) from None
 except ZeroDivisionError as error:
-    observed = f"ZeroDivisionError: {error}"
+    print("observed", type(error).__name__)
+    raise SystemExit(1) from None
+observed = optimizer.param_groups[0]["lr"]
 print("observed", observed)
-print("expected 1.0 at step 3, or ValueError at construction")
-raise SystemExit(int(observed.startswith("ZeroDivisionError")))
+raise SystemExit(int(abs(observed - 1.0) > 1e-9))

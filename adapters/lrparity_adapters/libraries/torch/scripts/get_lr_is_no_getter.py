@@ -9,6 +9,6 @@ for _ in range(3):
     optimizer.step()
     scheduler.step()
 observed, expected = scheduler.get_lr()[0], optimizer.param_groups[0]["lr"]
-print("observed", observed, "from get_lr() at step 3")
+print("observed", observed, "as the reported rate of step 3")
 print("expected", expected)
 raise SystemExit(int(abs(observed - expected) > 1e-9))

@@ -3,7 +3,7 @@
 import torch
 from torch.optim.lr_scheduler import ReduceLROnPlateau
 
-groups = [{"params": [torch.zeros(1)]}, {"params": [torch.zeros(1)]}]
+groups = [{"params": [torch.zeros(1)]} for _ in range(2)]
 optimizer = torch.optim.SGD(groups, lr=torch.tensor(1.0))
 scheduler = ReduceLROnPlateau(optimizer, factor=0.5, patience=0)
 scheduler.step(1.0)

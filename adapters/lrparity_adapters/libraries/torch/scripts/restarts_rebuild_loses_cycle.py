@@ -10,11 +10,13 @@ for _ in range(4):
     scheduler.step()
 
 state = optimizer.state_dict()
-optimizer = torch.optim.SGD([torch.zeros(1)], lr=1.0)
-optimizer.load_state_dict(state)
+optimizer = torch.optim.SGD([{"params": [torch.zeros(1)], "initial_lr": 1.0}], lr=1.0)
 scheduler = CosineAnnealingWarmRestarts(optimizer, T_0=2, T_mult=2, last_epoch=3)
-# Step 4 is halfway through the second cycle, which covers steps 2 to 5.
-observed, expected = optimizer.param_groups[0]["lr"], 0.5
-print("observed", observed, "at step 4")
+optimizer.load_state_dict(state)
+for _ in range(2):
+    optimizer.step()
+    scheduler.step()
+observed, expected = optimizer.param_groups[0]["lr"], 1.0
+print("observed", observed, "at step 6, where the third cycle starts")
 print("expected", expected)
 raise SystemExit(int(abs(observed - expected) > 1e-9))

@@ -10,9 +10,9 @@ for _ in range(2):
     scheduler.step()
 
 state = optimizer.state_dict()
-optimizer = torch.optim.SGD([torch.zeros(1)], lr=1.0)
-optimizer.load_state_dict(state)
+optimizer = torch.optim.SGD([{"params": [torch.zeros(1)], "initial_lr": 1.0}], lr=1.0)
 scheduler = SWALR(optimizer, 0.0, anneal_epochs=4, anneal_strategy="linear", last_epoch=1)
+optimizer.load_state_dict(state)
 for _ in range(2):
     optimizer.step()
     scheduler.step()

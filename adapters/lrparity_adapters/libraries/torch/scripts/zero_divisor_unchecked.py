@@ -7,13 +7,12 @@ optimizer = torch.optim.SGD([torch.zeros(1)], lr=1.0)
 observed = "no such error"
 try:
     scheduler = StepLR(optimizer, step_size=0)
-    for _ in range(1):
-        optimizer.step()
-        scheduler.step()
+    optimizer.step()
+    scheduler.step()
 except ValueError as refusal:
     print("refused:", refusal)
 except ZeroDivisionError as error:
     observed = f"ZeroDivisionError: {error}"
 print("observed", observed)
-print("expected ValueError at construction")
+print("expected a rate, or ValueError at construction")
 raise SystemExit(int(observed.startswith("ZeroDivisionError")))
