@@ -10,6 +10,8 @@ MOST_EXAMPLES = 3
 """How many results a finding lists."""
 LR = "lr"
 """The channel of the rate. The others are momentum, beta1 and weight_decay."""
+LOADING, REBUILDING = "after a resume", "after a rebuild"
+"""The ways of resuming that the checks `resume` and `rebuild` try with every call."""
 
 Verdict: TypeAlias = Literal[
     "conforms", "dialect", "diverges", "crash", "inconclusive", "unsupported", "not_run"
@@ -24,6 +26,12 @@ RAN = (*CHECKED, "inconclusive")
 
 Severity: TypeAlias = Literal["high", "medium", "low"]
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)
+
+Presence: TypeAlias = Literal["affected", "free", "absent", "unclear", "untried"]
+
+Reception: TypeAlias = Literal["refused", "fails", "trains"]
+"""refused: it raises when it is built. fails: it is built, and raises in place of its first update.
+trains: it makes at least one update."""
 
 Number: TypeAlias = float | Literal["NaN", "Infinity", "-Infinity"]
 """Strict JSON has no NaN or infinity, so they are strings. `float()` reads all of them."""
@@ -128,6 +136,8 @@ class Result(_Record, frozen=True):
     """Only where its API is a trainer: what that was asked to do. The steps are then batches."""
     unavailable: bool = False
     """It did not run because the machine lacks a tool, such as a compiler."""
+    reception: Reception | None = None
+    """In `reject`: what the framework did with the call. Earlier runs do not say."""
 
 
 class Finding(_Record, frozen=True):
@@ -167,7 +177,7 @@ class Finding(_Record, frozen=True):
     workaround: str = ""
     repaired: str = ""
     """Its script with the workaround, which exits 0."""
-    releases: dict[str, Literal["affected", "free", "absent", "unclear", "untried"]] = {}
+    releases: dict[str, Presence] = {}
     """What its witnesses did in each release, oldest first. absent: the release lacks what they
     call. unclear: they went wrong in another way."""
 
@@ -185,6 +195,8 @@ class Expression(_Record, frozen=True):
     lr: float | None
     curve: Curve
     docs: str
+    setup: str = ""
+    """Code that defines what the call needs beside the target's imports, such as `optimizer`."""
 
 
 class Channel(_Record, frozen=True):
@@ -194,6 +206,8 @@ class Channel(_Record, frozen=True):
     call: str
     lr: float | None
     curve: Curve
+    setup: str = ""
+    """As that of an expression."""
 
 
 class CatalogueEntry(_Record, frozen=True):
@@ -274,6 +288,10 @@ class Target(_Record, frozen=True):
     modes: list[Mode]
     wheels: dict[str, str] = {}
     """The SHA-256 of each wheel file that was installed, by its name."""
+    rank: int = 0
+    """Its place among the frameworks that most people use, from 1. The rest have none."""
+    ways: dict[str, str] = {}
+    """What a way of resuming is in this framework's own terms, by its label."""
 
 
 class Selection(_Record, frozen=True):

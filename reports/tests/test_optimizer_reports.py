@@ -10,7 +10,6 @@ from lrparity_reports import causes, site, summary
 from lrparity_reports.comparison import compare
 from lrparity_reports.gate import terminal
 from lrparity_reports.runfile import CatalogueEntry, Channel, Curve, Evidence, Optimizer
-from lrparity_reports.site.findings import stories_of
 from lrparity_reports.site.optimizers import Mark, lines_of
 from lrparity_reports.site.releases import frameworks_of
 from lrparity_reports.site.ways import ways_of
@@ -89,12 +88,6 @@ def test_optimizers_have_their_own_table_and_no_part_in_the_matrix(make, tmp_pat
     assert "No case runs <code>toy.Lion</code>" in table
 
 
-@pytest.mark.parametrize(("symptom", "harm"), [("ignored", "silent"), ("recompiles", "slow")])
-def test_a_fault_without_a_step_is_not_taken_for_an_exception(make, symptom, harm):
-    run = make.run(make.crossing("diverges", evidence=Evidence(symptom, "")))
-    assert [story.harm for story in stories_of(frameworks_of([run]))] == [harm]
-
-
 def test_the_summary_and_the_gate_name_the_kernel_and_the_dtype(make):
     good, bad = (make.run(make.crossing(v, "bfloat16", "fused")) for v in ("conforms", "diverges"))
     for words in "\n".join(summary.example(bad.results[0])), terminal.render([compare(good, bad)]):
@@ -134,7 +127,7 @@ def test_a_wrong_momentum_is_called_and_plotted_as_one(make, stale, tmp_path):
 
 def test_a_way_that_spoils_the_momentum_is_not_safe(make, stale):
     [way, *_] = ways_of(frameworks_of([make.run(stale)])[0].newest)["after a resume"]
-    assert (way.label, way.states) == ("after a resume", {"bug"})
+    assert (way.label, way.state) == ("after a resume", "bug")
 
 
 def test_a_wrong_momentum_is_not_excused_by_an_equally_wrong_rate(make, stale):

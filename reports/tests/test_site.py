@@ -3,24 +3,30 @@
 import ast
 import json
 import re
+import runpy
+from contextlib import nullcontext
+from html import unescape
+from pathlib import Path
 from xml.etree import ElementTree
 
 import jsonschema
 import msgspec
 import pytest
+from msgspec.structs import replace
 
 from lrparity_reports import runfile, site
 from lrparity_reports.errors import ReportError
 from lrparity_reports.runfile import CatalogueEntry, Check, Curve, Expression, Selection
 from lrparity_reports.site import folder
-from lrparity_reports.site.calls import laid_out
+from lrparity_reports.site.calls import laid_out, snippet
 from lrparity_reports.site.findings import stories_of
 from lrparity_reports.site.links import slug
 from lrparity_reports.site.mathml import typeset
 from lrparity_reports.site.matrix import Matrix
 from lrparity_reports.site.plots import fault_plot, variants_of
-from lrparity_reports.site.refusals import refusals_of
+from lrparity_reports.site.refusals import by_defect, refusals_of
 from lrparity_reports.site.releases import frameworks_of
+from lrparity_reports.site.timeline import timeline
 from lrparity_reports.site.ways import ways_of
 
 STAIRS = Curve([0, 1, 2], [1.0, 0.5, 0.25])
@@ -33,66 +39,93 @@ def catalogue(curve=STAIRS):
     ]
 
 
+def graded(run, **fields):
+    return replace(run, findings=[replace(each, **fields) for each in run.findings])
+
+
 @pytest.fixture
 def cell(make):
-    """The cell of these results, each given as its fields."""
+    """The cell of these results, each given as its fields, with that grade on their findings."""
 
-    def build(*results, curve=STAIRS):
+    def build(*results, curve=STAIRS, **grade):
         results = [make.result(schedule="step", **fields) for fields in results]
-        [row] = Matrix(frameworks_of([make.run(*results, catalogue=catalogue(curve))])).rows
+        run = graded(make.run(*results, catalogue=catalogue(curve)), **grade)
+        modes = [*run.target.modes, runfile.Mode("jit", "static", "")]
+        [row] = Matrix(frameworks_of([replace(run, target=replace(run.target, modes=modes))])).rows
         [only] = row.cells.values()
         return only
 
     return build
 
 
+GOOD, BAD = {"case": "good"}, {"verdict": "diverges"}
+JIT = {"mode": "jit", "kind": "static"}
+
+
 @pytest.mark.parametrize(
-    ("fields", "state", "where"),
+    ("rarity", "fields", "state"),
     [
-        ({"origin": "catalogue"}, "wrong", "in plain training"),
-        ({"origin": "example", "verdict": "crash"}, "wrong", "in plain training"),
-        ({"origin": "catalogue", "scenario": "rebuild"}, "caveats", "after a resume"),
-        ({"origin": "edge"}, "caveats", "at odd arguments"),
-        ({"origin": "long"}, "caveats", "in long runs"),
-        ({"origin": "invalid", "scenario": "reject"}, "caveats", "at invalid arguments"),
+        ("ordinary", {"origin": "example"}, "wrong"),
+        ("ordinary", {"origin": "witness"}, "wrong"),
+        ("ordinary", {"scenario": "rebuild"}, "caveats"),
+        ("ordinary", {"origin": "composition"}, "conforms"),
+        ("special", {"origin": "example"}, "conforms"),
+        ("odd", {"scenario": "rebuild"}, "conforms"),
+        ("special", {"origin": "catalogue", **JIT}, "conforms"),
+        ("special", {"origin": "catalogue"}, "wrong"),
     ],
 )
-def test_a_cell_tells_plain_training_from_the_rest(cell, fields, state, where):
-    standing = cell({"case": "good"}, {"verdict": "diverges", **fields}).standing
-    assert (standing.state, standing.where) == (state, (where,))
-    assert (standing.passed, standing.checks) == (1, 2)
+def test_a_cell_says_what_happens_in_ordinary_use(cell, rarity, fields, state):
+    it = cell(GOOD, BAD | fields, rarity=rarity, trigger="its trigger").standing
+    told = ((), "1 rare bug") if state == "conforms" else (("its trigger",), "")
+    assert (it.state, it.tally, (it.where, it.asides)) == (state, "1/2", told)
 
 
-def test_a_fault_past_the_end_is_a_caveat(cell, make):
-    late = make.fault(symptom="negative", expected=None)
-    standing = cell({"verdict": "diverges", "evidence": late}).standing
-    assert (standing.state, standing.where) == ("caveats", ("past its end",))
+@pytest.mark.parametrize(
+    ("status", "fields", "state", "where"),
+    [
+        ("new", {}, "wrong", "a new fault"),
+        ("new", {"origin": "edge"}, "caveats", "a new fault"),
+        ("new", {"origin": "composition"}, "caveats", "a new fault"),
+        ("known", {"scenario": "rebuild"}, "caveats", "an ungraded fault after a resume"),
+    ],
+)
+def test_a_fault_without_a_grade_stays_visible(cell, status, fields, state, where):
+    it = cell(GOOD, BAD | fields, status=status).standing
+    assert (it.state, it.where) == (state, (where,))
 
 
-def test_a_resume_is_not_blamed_for_what_fails_without_it(cell):
-    odd = {"verdict": "diverges", "origin": "edge"}
-    assert cell(odd, odd | {"scenario": "resume"}).standing.where == ("at odd arguments",)
+def test_a_rare_bug_colours_the_mode_that_it_takes(cell):
+    offered = {"origin": "catalogue"}
+    views = cell(offered, GOOD | JIT, offered | BAD | JIT, rarity="special", trigger="jit").views
+    states = [views[mode, ""].state for mode in ("", "dynamic", "jit")]
+    assert states == ["conforms", "conforms", "wrong"]
 
 
-def test_a_wrong_cell_names_the_only_api_and_mode_that_fail(cell):
-    offered = {"api": "toy.Other", "origin": "catalogue"}
-    mixed = cell({}, offered, {"verdict": "diverges", "mode": "jit", "kind": "static"})
-    assert mixed.standing.where == ("in plain training", "only Step in jit mode")
-    assert [mixed.narrowed(mode).state for mode in ("dynamic", "jit")] == ["conforms", "wrong"]
+def test_a_cell_in_which_nothing_passes_is_never_green(cell):
+    assert cell(BAD, rarity="odd", trigger="a rate of 0").standing.state == "wrong"
 
 
-@pytest.mark.parametrize(("origin", "state"), [("example", "conforms"), ("catalogue", "wrong")])
-def test_only_the_catalogues_call_answers_for_its_child(cell, origin, state):
-    composed = {"api": "toy.Sequence", "origin": origin}
-    outer = cell(composed | {"case": "good"}, composed | {"verdict": "diverges"})
-    assert outer.standing.state == state
-    assert len(outer.inherited) == (state == "conforms")
+def test_a_cell_counts_the_failures_of_a_finding_that_names_only_a_child(cell):
+    outer = {"api": "toy.Warmup"}
+    warmup = cell(outer | GOOD, outer | BAD, apis=["toy.Child"], rarity="ordinary", trigger="any")
+    assert (warmup.standing.state, warmup.standing.tally) == ("wrong", "1/2")
+    assert warmup.findings == ["late-step"]
+
+
+@pytest.mark.parametrize(
+    ("failing", "score"),
+    [(1, ("caveats", "Some fail", "6/7")), (6, ("wrong", "Most fail", "1/7"))],
+)
+def test_the_grid_tells_a_few_failures_from_most(cell, failing, score):
+    results = [{"case": str(n), **(BAD if n < failing else {})} for n in range(7)]
+    assert cell(*results).grid["step"]["eager", "cpu"] == score
 
 
 def test_what_did_not_run_is_never_a_pass(cell):
     gpu = cell({}, {"verdict": "not_run", "place": "gpu"}, {"verdict": "not_run", "mode": "jit"})
     assert (gpu.standing.passed, gpu.standing.checks) == (1, 2)
-    assert gpu.narrowed(place="gpu").state == "not_run"
+    assert gpu.views["", "gpu"].state == "not_run"
     assert cell().standing.state == "not_run"
     assert cell(curve=None).standing.state == "unsupported"
     assert cell({"verdict": "inconclusive"}).standing.state == "inconclusive"
@@ -115,29 +148,106 @@ def test_calls_with_the_same_rates_share_a_curve(cell):
     assert [each.cells for each in variants_of(STAIRS, cells)] == [cells[:1], cells[1:3], cells[3:]]
 
 
-def test_silent_faults_come_first(make):
-    symptoms = ["accepted", "ValueError", "crash", "nan", "shift"]
-    results = [
-        make.result(each, "diverges", evidence=make.fault(symptom=each), finding=each)
-        for each in symptoms
-    ]
-    stories = stories_of(frameworks_of([make.run(*results)]))
-    assert [story.finding.id for story in stories] == symptoms[::-1]
+def test_a_call_that_ends_is_not_credited_with_the_rest_of_the_curve(make, tmp_path):
+    site.build([make.run(catalogue=catalogue(Curve([0, 1, 2], [1.0, 0.5, "NaN"])))], tmp_path)
+    assert "Toy (up to step 1)" in text_of(tmp_path / "schedules/step.html")
+
+
+def text_of(path):
+    return " ".join(re.sub("<[^>]+>", "", path.read_text(encoding="utf-8")).split())
+
+
+def test_findings_are_ranked_by_their_own_grade_whatever_their_symptom(make):
+    fault = make.fault(symptom="AssertionError")
+    grades = {"a": "low", "b": "high", "c": None, "d": "medium"}
+    run = make.run(*(make.result(id_, "diverges", evidence=fault, finding=id_) for id_ in grades))
+    run = replace(run, findings=[replace(each, severity=grades[each.id]) for each in run.findings])
+    sections = [story.section for story in stories_of(frameworks_of([run]))]
+    assert sections == ["ungraded", "high", "medium", "low"]
+
+
+@pytest.mark.parametrize(
+    ("prints", "shown"),
+    [
+        ("observed 3.0 at step 4\nexpected 0.5", "other"),
+        ("observed 1.0\nexpected 0.5", "plain"),
+        ("observed 1.0 at step 9\nexpected 0.5", None),
+        ("observed 1.0\nexpected 0.25", None),
+        ("", None),
+    ],
+)
+def test_the_example_beside_a_script_has_the_numbers_of_the_script(make, prints, shown):
+    other = make.result("other", "diverges", evidence=make.fault(observed=3.0))
+    run = graded(make.run(make.result(verdict="diverges"), other), prints=prints)
+    [story] = stories_of(frameworks_of([run]))
+    best = story.failures[0]
+    assert (best.case if story.is_scripted(best) else None) == shown
 
 
 def test_a_finding_is_fixed_only_where_its_checks_pass(make):
     verdicts = {"1.2": "conforms", "1.9": "diverges", "1.10": "not_run", "2.0": "conforms"}
     runs = [make.run(make.result(verdict=v), version=version) for version, v in verdicts.items()]
     [story] = stories_of(frameworks_of(reversed(runs)))
-    assert list(story.history.values()) == ["absent", "present", "untested", "absent"]
-    events = {release.target.version: event for release, event in story.events.items()}
-    assert events == {"1.9": "appeared", "2.0": "fixed"}
+    assert list(story.strip.values()) == ["free", "affected", "untried", "free"]
+    assert story.events == [("appeared", "1.9", ""), ("fixed", "2.0", "1.9")]
+    assert (story.suspects, story.is_current) == ([1, 2], False)
+
+
+def test_the_strip_and_the_timeline_join_the_history_and_the_runs(make):
+    history = {"0.7": "absent", "0.8": "untried", "0.9": "affected", "1.0": "free", "1.1": "free"}
+    run = graded(make.run(make.result(verdict="diverges"), version="1.0+cpu"), releases=history)
+    [framework] = frameworks_of([run])
+    [story] = stories_of([framework])
+    assert story.is_current
+    assert [
+        (*stop[::2], stop.is_tried, [e for e, _ in stop.changes])
+        for stop in timeline(framework, [story])
+    ] == [
+        ("0.7", 0, True, []),
+        ("0.8", 0, False, []),
+        ("0.9", 1, True, [("appeared", "0.9", "0.7")]),
+        ("1.0+cpu", 1, True, []),
+        ("1.1", 0, True, [("fixed", "1.1", "")]),
+    ]
+
+
+def test_a_fixed_finding_is_not_counted(make, tmp_path):
+    fixed = make.finding(status="fixed", severity="high", releases={"0.9": "affected"})
+    site.build([make.run(make.result(), findings=[fixed])], tmp_path)
+    for name in "index", "frameworks", "findings", "frameworks/toy":
+        assert " 0 findings" in text_of(tmp_path / f"{name}.html")
+    assert "Fixed Step decays late" in text_of(tmp_path / "frameworks/toy.html")
+
+
+@pytest.mark.parametrize("version", ["0.0.0", "0.0.0+g1a2b", "nightly"])
+def test_a_development_build_is_newest_as_for_the_gate(make, version):
+    runs = [make.run(make.result(verdict="diverges"), version=version), make.run(make.result())]
+    [framework] = frameworks_of(runs)
+    [story], [(_, _, comparison)] = stories_of([framework]), framework.upgrades
+    assert (story.events, story.is_current) == ([("appeared", version, "")], True)
+    assert [change.kind for change in comparison.changes] == ["regressed"]
+
+
+def test_a_narrowed_rerun_leaves_the_card_and_the_badge_to_the_whole_run(make, tmp_path):
+    whole = make.run(make.result(), make.result("bad", "diverges"))
+    rerun = make.run(make.result(), selection=Selection(keyword="plain"), date="2026-02-02")
+    site.build([whole, rerun], tmp_path)
+    for name in "frameworks.html", "badges/toy.svg":
+        assert "1 of 2 checks pass" in text_of(tmp_path / name)
+    assert "of 2 results" in text_of(tmp_path / "frameworks/toy/1.0.html")
+    assert frameworks_of([whole, rerun])[0].upgrades == []
+
+
+def test_frameworks_come_in_the_order_of_their_ranks_and_then_of_the_alphabet(make):
+    runs = [make.run(framework=name) for name in "dcba"]
+    runs[:2] = [replace(r, target=replace(r.target, rank=n)) for n, r in enumerate(runs[:2], 1)]
+    assert [each.slug for each in frameworks_of(runs)] == list("dcab")
 
 
 def test_a_finding_under_another_name_is_not_fixed(make):
     old = make.run(*(make.result(case, "diverges", finding="old") for case in "ab"))
     new = make.run(make.result("a", "diverges", finding="new"), make.result("b"), version="2.0")
-    assert [story.events for story in stories_of(frameworks_of([old, new]))] == [{}, {}]
+    assert [story.events for story in stories_of(frameworks_of([old, new]))] == [[], []]
 
 
 def test_two_runs_of_one_version_keep_their_own_pages(make):
@@ -155,14 +265,22 @@ def test_runs_that_the_gate_cannot_compare_get_its_reason(make, tmp_path):
     )
 
 
-def test_refusals_are_counted_by_defect(make):
-    results = [
-        make.result(verdict, verdict, scenario="reject", defect="negative length")
-        for verdict in ("conforms", "unsupported", "crash", "not_run")
-    ]
-    [framework] = frameworks_of([make.run(*results)])
-    tried = refusals_of(framework.releases)["negative length"][framework.newest]
-    assert (tried.refused, tried.faults, len(tried.results), tried.extent) == (1, 1, 3, "some")
+@pytest.mark.parametrize(
+    ("fields", "reception"),
+    [
+        ({"verdict": "unsupported", "reception": "refused"}, "refused"),
+        ({"verdict": "unsupported", "reception": "trains"}, "trains"),
+        ({"verdict": "crash"}, "crash"),
+        ({"verdict": "conforms"}, "refused"),
+        ({"verdict": "unsupported", "detail": "no check is promised; accepted"}, "trains"),
+        ({"verdict": "unsupported", "detail": "fails by accident with KeyError"}, "unrecorded"),
+    ],
+)
+def test_an_invalid_call_is_listed_by_its_fate_and_its_argument(make, fields, reception):
+    result = make.result("half.gamma=-0.5", scenario="reject", defect="negative factor", **fields)
+    [framework] = frameworks_of([make.run(result)])
+    assert refusals_of(framework.newest) == {"toy.Step": {reception: [result]}}
+    assert by_defect([result]) == [("gamma=-0.5", [result])]
 
 
 @pytest.mark.parametrize("rate", ["NaN", "-Infinity", 1.7e308, -1.7e308, 5e-324, 0.0])
@@ -190,6 +308,31 @@ def test_a_long_call_is_broken_into_lines_and_means_the_same():
     assert laid_out(f"assert {call}") == f"assert {call}"
 
 
+def test_a_snippet_builds_its_optimizer_or_says_that_it_lacks_one():
+    old = Expression("toy.Step(optimizer, 3)", 0.1, STAIRS, "")
+    new = replace(old, setup="import toy\nimport base\n\noptimizer = base.SGD(lr=0.1)")
+    call = "\nscheduler = toy.Step(optimizer, 3)"
+    assert (
+        snippet("import toy", old) == f"import toy\n\n# First build `optimizer` with lr=0.1.{call}"
+    )
+    assert (
+        snippet("import toy", new)
+        == f"import toy\nimport base\n\noptimizer = base.SGD(lr=0.1){call}"
+    )
+
+
+@pytest.mark.parametrize("last", [0.25, 0.26])
+def test_the_snippet_for_the_vectors_runs_and_tells_a_wrong_rate(make, tmp_path, monkeypatch, last):
+    curve, parameters = Curve([0, 1, 2], [1.0, 0.5, last]), {r"\eta": 1.0, r"\gamma": 0.5}
+    row = CatalogueEntry("exponential", "", "t", "", "", curve, parameters=parameters)
+    site.build([make.run(catalogue=[row])], tmp_path)
+    page = (tmp_path / "data.html").read_text(encoding="utf-8")
+    monkeypatch.chdir(tmp_path / "data")
+    Path("check.py").write_text(unescape(re.findall("(?s)<pre.*?<code>(.*?)</code>", page)[0]))
+    with nullcontext() if last == 0.25 else pytest.raises(AssertionError, match="exponential"):
+        runpy.run_path("check.py")
+
+
 def test_slugs_are_distinct_file_names():
     texts = ["a-b", "a b", "A-b", "a_b", "a+b", "../a-b", "..", "", "é", "a" * 300, "a" * 301]
     assert len(set(map(slug, texts))) == len(texts)
@@ -214,7 +357,7 @@ def test_exports_agree_with_the_run_and_their_schemas(make, tmp_path):
     assert (only["verdict"], only["passed"], only["checks"]) == ("wrong", 1, 2)
     assert (tmp_path / only["page"]).is_file()
     markdown = (tmp_path / "data/matrix.md").read_text(encoding="utf-8")
-    assert "| Step | Wrong 1/2; in plain training |" in markdown
+    assert "| Step | Wrong 1/2; an ungraded fault |" in markdown
     assert "1|<b>" not in markdown
     badge = ElementTree.parse(tmp_path / "badges/toy.svg").getroot()
     assert badge[0].text == "lrparity: Toy 1|<b>: 1 of 2 checks pass"
@@ -248,17 +391,15 @@ def test_a_check_that_the_site_never_heard_of_is_worded_by_its_run(make, tmp_pat
     checks = [Check("skip", "skips an update", "after an overflow")]
     site.build([make.run(result, checks=checks, catalogue=catalogue())], tmp_path)
     page = (tmp_path / "frameworks/toy/1.0/step.html").read_text(encoding="utf-8")
-    assert "Wrong only after an overflow" in page
+    assert "an ungraded fault after an overflow" in page
     assert "skips an update" in page
 
 
-def test_a_pitfall_has_its_own_section_and_page_and_makes_no_cell_wrong(make, tmp_path):
+def test_a_pitfall_has_its_own_page_and_makes_no_cell_wrong(make, tmp_path):
     result = make.result(scenario="resume", schedule="step", pitfalls=[make.pitfall()])
     site.build([make.run(result, catalogue=catalogue())], tmp_path)
     [cell] = json.loads((tmp_path / "data/matrix.json").read_bytes())["schedules"][0]["cells"]
     assert (cell["verdict"], cell["findings"], cell["pitfalls"]) == ("conforms", [], ["load-order"])
-    listing = (tmp_path / "findings.html").read_text(encoding="utf-8")
-    assert re.findall(r'<h2 id="(\w+)"', listing) == ["pitfall"]
     page = (tmp_path / "findings/toy/load-order.html").read_text(encoding="utf-8")
     assert "a wrong rate (loading first at step 2)" in page
     assert not re.search(r"(?i)\bbug|contradicts|failing", page)
@@ -274,11 +415,26 @@ def test_each_way_of_resuming_is_safe_or_names_what_it_hits(make):
     )
     [(occasion, ways)] = ways_of(frameworks_of([run])[0].newest).items()
     assert occasion == "after a resume"
-    assert [(way.label, way.states, way.hits) for way in ways] == [
-        ("after a resume", set(), {}),
-        ("loading first", {"pitfall"}, {"load-order": {"Step"}}),
-        ("after a rebuild", {"bug"}, {"twice": {"Step"}}),
+    assert [(way.label, way.state, way.hits) for way in ways] == [
+        ("after a resume", "safe", {}),
+        ("after a rebuild", "bug", {"twice": {"Step"}}),
+        ("loading first", "pitfall", {"load-order": {"Step"}}),
     ]
+
+
+@pytest.mark.parametrize(("origin", "state"), [("edge", "safe"), ("example", "mostly")])
+def test_one_odd_call_does_not_condemn_a_way(make, origin, state):
+    fault = make.fault(trace="after a resume")
+    results = [make.result(case, scenario="resume") for case in "abc"]
+    results.append(make.result("d", "diverges", scenario="resume", evidence=fault, origin=origin))
+    [[way, _]] = ways_of(frameworks_of([make.run(*results)])[0].newest).values()
+    assert (way.state, {*way.hits, *way.rarer}) == (state, {"late-step"})
+
+
+def test_a_cell_calls_no_way_safe_that_its_calls_may_not_offer(make):
+    [framework] = frameworks_of([make.run(result := make.result(scenario="resume"))])
+    [ways] = ways_of(framework.newest, [result]).values()
+    assert [way.label for way in ways] == ["after a resume"]
 
 
 def test_a_way_that_did_not_run_is_not_called_safe(make):
@@ -286,11 +442,11 @@ def test_a_way_that_did_not_run_is_not_called_safe(make):
     assert not ways_of(frameworks_of([run])[0].newest)
 
 
-@pytest.mark.parametrize(("format_", "before"), [(1, "untested"), (2, "absent")])
+@pytest.mark.parametrize(("format_", "before"), [(1, "untried"), (2, "free")])
 def test_a_pitfall_is_absent_only_where_its_order_was_tried(make, format_, before):
     hit = make.run(make.result(pitfalls=[make.pitfall()]), version="2.0")
     [story] = stories_of(frameworks_of([make.run(make.result(), format=format_), hit]))
-    assert list(story.history.values()) == [before, "present"]
+    assert list(story.strip.values()) == [before, "affected"]
 
 
 def contents(root):

@@ -36,6 +36,30 @@ QUIET = [
 ]
 MARKUP = """'"></script></title></pre><u class="injected">{{ 7 * 7 }}</u>&amp;/../\x1b"""
 DOCS = "https://docs.invalid/step"
+INVALID = {
+    "case": "a.gamma=-0.5",
+    "scenario": "reject",
+    "defect": "negative",
+    "reception": "refused",
+}
+ADVICE = {
+    "stalls": {
+        "severity": "high",
+        "harm": "silent",
+        "rarity": "ordinary",
+        "trigger": "compiling",
+        "promise": "Its guide offers jit.",
+        "prints": "observed 1.0 at step 1\nexpected 0.5",
+        "workaround": "Do not compile.",
+        "script": "jit = True\nraise SystemExit(jit)\n",
+        "repaired": "jit = False\nraise SystemExit(jit)\n",
+        "releases": {"0.8": "absent", "0.9": "untried"},
+    },
+    "forgets": {"severity": "high", "harm": "silent", "rarity": "ordinary", "trigger": "resuming"},
+    "trips": {"severity": "low", "harm": "loud", "rarity": "odd", "trigger": "a length of 0"},
+    "surprises": {"severity": "high", "rarity": "ordinary", "trigger": "resuming with last_step"},
+}
+ENUMS = ("verdict", "kind", "status", "basis", "severity", "harm", "rarity", "reception")
 
 pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="no Chromium on PATH")
 
@@ -47,10 +71,12 @@ def sample_runs(make):
         step=1, steps=[0, 1, 2], observed_rates=late.rates, expected_rates=stairs.rates
     )
 
+    resumed = replace(fault, trace="after a resume")
     pitfall = replace(fault, trace="after a rebuild", finding="surprises")
 
     def row(name, curve):
-        call = Expression(f"toy.{name.title()}(3)", 0.1, curve, DOCS) if curve else None
+        text, setup = f"toy.{name.title()}(optimizer)", "optimizer = toy.SGD(lr=0.1)"
+        call = Expression(text, 0.1, curve, DOCS, setup) if curve else None
         moved = [Channel("momentum", "toy.Cosine(3)", 0.1, stairs)] if name == "cosine" else []
         words = name, name.title(), r"\eta\,\gamma^{t}", "Falls.", DOCS
         return CatalogueEntry(*words, stairs, expression=call, channels=moved)
@@ -63,10 +89,12 @@ def sample_runs(make):
         run = make.run(
             check(),
             check(jit, mode="jit", kind="static"),
-            check(resume, scenario="resume"),
+            check(resume, scenario="resume", **({"evidence": resumed} if resume else {})),
+            check(scenario="rebuild"),
             check(place="gpu", verdict="not_run"),
             check(api="toy.Cosine", schedule="cosine", scenario="rebuild", pitfalls=[pitfall]),
-            check(api="toy.Cosine", schedule="cosine", scenario="reject", defect="negative length"),
+            check(api="toy.Cosine", schedule="cosine", **INVALID),
+            check("trips", api="toy.Cosine", schedule="cosine", case="empty", origin="edge"),
             check(api="toy.SGD", schedule="", scenario="contract"),
             make.crossing(),
             make.crossing("diverges", kernel="fused", evidence=fault, finding="fuses"),
@@ -78,11 +106,13 @@ def sample_runs(make):
             version=version,
             catalogue=[row("step", stairs), row("cosine", stairs)],
         )
+        ways = {"after a resume": "Call load", "after a rebuild": "Pass last_step"}
         modes = [*run.target.modes, Mode("jit", "static", "Compiled.")]
         findings = [
-            replace(each, title=each.id, docs=[DOCS], upstream=DOCS) for each in run.findings
+            replace(each, title=each.id, docs=[DOCS], upstream=DOCS, **ADVICE.get(each.id, {}))
+            for each in run.findings
         ]
-        target = replace(run.target, modes=modes)
+        target = replace(run.target, modes=modes, rank=1, ways=ways)
         return replace(run, target=target, findings=findings)
 
     other = make.run(
@@ -96,11 +126,13 @@ def sample_runs(make):
 
 def marked_up(value, key=""):
     """The same data with markup in each text that is free to hold it."""
+    if key == "releases":
+        return {version + MARKUP: presence for version, presence in value.items()}
     if isinstance(value, dict):
         return {name: marked_up(each, name) for name, each in value.items()}
     if isinstance(value, list):
         return [marked_up(each, key) for each in value]
-    if not isinstance(value, str) or key in ("verdict", "kind", "status", "basis"):
+    if not isinstance(value, str) or key in ENUMS:
         return value
     if key in ("docs", "upstream", "source"):
         return f"javascript:{MARKUP}"
@@ -174,13 +206,10 @@ def shown(page):
     }
 
 
+COSINE = "Conforms 2/3 1 pitfall, 1 rare bug"
 WHOLE = {
-    "Step": [
-        "Dialect 1/1 a step late",
-        "Caveats 2/3 after a resume",
-        "Wrong 2/3 in plain training, only in jit mode",
-    ],
-    "Cosine": ["Unsupported", "Conforms 2/2", "Conforms 2/2"],
+    "Step": ["Caveats 3/4 resuming", "Wrong 3/4 compiling", "Dialect 1/1 a step late"],
+    "Cosine": [COSINE, COSINE, "Unsupported"],
 }
 
 
@@ -218,9 +247,9 @@ def test_it_reads_without_javascript(browser, home):
         page = context.new_page()
         page.goto(f"{home}index.html")
         assert shown(page) == WHOLE
-        expect(page.get_by_role("search")).to_have_count(0)
+        expect(page.get_by_role("searchbox")).to_have_count(0)
         page.get_by_role("link", name="Wrong").click()
-        expect(page.get_by_role("row", name="step trains")).to_contain_text("in plain training")
+        expect(page.get_by_role("row", name="step trains")).to_contain_text("Fails")
         expect(page.get_by_role("columnheader", name="jit")).to_be_visible()
         expect(page.get_by_text("on the GPU")).to_contain_text("Not run")
 
@@ -233,8 +262,11 @@ def test_it_reads_without_javascript(browser, home):
         ("framework=other", {"Step": ["Dialect 1/1 a step late"], "Cosine": ["Unsupported"]}),
         ("verdict=wrong", {"Step": WHOLE["Step"]}),
         ("q=COS", {"Cosine": WHOLE["Cosine"]}),
-        ("q=resume+step", {"Step": WHOLE["Step"]}),
-        ("mode=static&q=step", {"Step": ["Conforms 1/1", "Wrong 0/1 in plain training"]}),
+        ("q=resuming+step", {"Step": WHOLE["Step"]}),
+        ("q=Toy+Cosine", {"Cosine": WHOLE["Cosine"]}),
+        ("q=other+toy.Step", {"Step": WHOLE["Step"]}),
+        ("q=other+toy.Cosine", {}),
+        ("mode=static&q=step", {"Step": ["Conforms 1/1", "Wrong 0/1 compiling"]}),
         ("mode=eager&verdict=wrong", {}),
         ("place=gpu&framework=toy&q=step", {"Step": ["Not run", "Not run"]}),
     ],
@@ -242,7 +274,7 @@ def test_it_reads_without_javascript(browser, home):
 def test_an_address_filters_the_matrix(page, home, query, cells):
     page.goto(f"{home}index.html?{query}")
     assert shown(page) == cells
-    expect(page.locator("output")).to_have_text(f"{len(cells)} of 2 schedules")
+    expect(page.locator("#filters output")).to_have_text(f"{len(cells)} of 2 schedules")
     expect(page.locator("#empty")).to_be_visible(visible=not cells)
 
 
@@ -252,25 +284,116 @@ def test_filters_live_in_the_address(page, request, where):
     page.goto(f"{base}index.html")
     page.get_by_label("Toy", exact=True).check()
     page.get_by_label("Mode").select_option("jit")
-    page.get_by_label("Search").fill("step")
+    page.get_by_label("Filter", exact=True).fill("step")
     expect(page).to_have_url(f"{base}index.html?q=step&mode=jit&framework=toy")
-    filtered = {"Step": ["Conforms 1/1", "Wrong 0/1 in plain training"]}
+    filtered = {"Step": ["Conforms 1/1", "Wrong 0/1 compiling"]}
     assert shown(page) == filtered
     page.get_by_role("link", name="Wrong").click()
     expect(page.locator("h1")).to_have_text("Step in Toy 2.0")
     page.go_back()
-    expect(page.locator("output")).to_have_text("1 of 2 schedules")
+    expect(page.locator("#filters output")).to_have_text("1 of 2 schedules")
+    assert shown(page) == filtered
+    page.get_by_role("link", name="Wrong").click()
+    page.locator(".crumbs").get_by_role("link", name="Step").click()
+    page.locator(".crumbs").get_by_role("link", name="Matrix").click()
+    expect(page.locator("#filters output")).to_have_text("1 of 2 schedules")
     assert shown(page) == filtered
     page.get_by_role("button", name="Clear").click()
-    expect(page).to_have_url(f"{base}index.html")
+    expect(page).to_have_url(f"{base}index.html#row-step")
     assert shown(page) == WHOLE
 
 
+@pytest.mark.parametrize(
+    ("query", "tile", "lede"),
+    [
+        ("place=gpu", "Not run", "Only on the GPU: Not run"),
+        ("mode=eager", "Conforms 3/3", "Only in eager mode: Conforms 3 of 3 checks pass."),
+        ("", "Wrong 3/4 compiling", "Wrong What goes wrong: compiling. 3 of 4 checks pass."),
+    ],
+)
+def test_a_cell_opens_with_the_verdict_of_its_tile(page, home, query, tile, lede):
+    page.goto(f"{home}index.html?{query}")
+    assert shown(page)["Step"][1] == tile
+    page.locator("#row-step .tile").nth(1).click()
+    expect(page.locator(".lede:visible")).to_have_text(lede)
+
+
+@pytest.mark.parametrize("width", [1280, 390])
+def test_the_heads_of_a_large_matrix_stay_in_view(page, home, width):
+    page.set_viewport_size({"width": width, "height": 700})
+    page.goto(f"{home}index.html")
+    page.evaluate("""() => {
+        const {rows, tBodies: [body]} = document.getElementById("matrix");
+        for (const row of rows)
+            for (let n = 0; n < 14; n++) row.append(row.cells[1].cloneNode(true));
+        for (let n = 0; n < 40; n++) body.append(body.rows[0].cloneNode(true));
+    }""")
+    page.locator("#matrix tr").nth(25).locator(".tile").last.focus()
+    expect(page.locator("#matrix thead th").last).to_be_in_viewport(ratio=0.5)
+    expect(page.locator("#matrix tr").nth(25).locator("th")).to_be_in_viewport(ratio=0.5)
+
+
+def test_a_cell_tells_the_ways_of_resuming_apart_on_a_phone(page, home):
+    page.set_viewport_size({"width": 390, "height": 700})
+    page.goto(f"{home}frameworks/toy/1.0/step.html")
+    expect(page.locator(".ways > li")).to_have_text(
+        [
+            "Bug Call load Wrong in 1 of 1 call at ordinary arguments. forgets Step",
+            "Safe Pass last_step Right in 1 of 1 call at ordinary arguments.",
+        ],
+        use_inner_text=True,
+    )
+    expect(page.get_by_text("resumes by the constructor")).to_be_visible()
+    expect(page.get_by_role("link", name="Step in Other")).to_be_visible()
+
+
+@pytest.mark.parametrize(
+    ("query", "heading"),
+    [
+        ("toy.Cosine", "Cosine in Toy 2.0"),
+        ("Other Step", "Step in Other 1.0"),
+        ("cosine", "Cosine"),
+        ("last_step", "surprises"),
+    ],
+)
+def test_the_search_finds_an_api_a_schedule_or_a_finding_by_keyboard(page, home, query, heading):
+    page.goto(f"{home}findings/toy/stalls.html")
+    page.keyboard.press("/")
+    page.keyboard.type(query)
+    expect(page.locator("#found a").first).to_be_visible()
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Enter")
+    expect(page.locator("h1")).to_have_text(heading)
+
+
+def test_the_search_keeps_text_as_text_and_closes(page, sites):
+    page.goto((sites / "markup/index.html").as_uri())
+    page.get_by_label("Search").fill("injected")
+    expect(page.locator("#found a").first).to_contain_text('<u class="injected">')
+    page.get_by_label("Search").fill("no such thing")
+    expect(page.locator("#found")).to_have_text("Nothing found")
+    page.keyboard.press("Escape")
+    expect(page.locator("#found")).to_be_hidden()
+
+
 def test_findings_are_filtered_too(page, home):
-    page.goto(f"{home}findings.html?q=resume")
-    expect(page.locator(".findings li:visible a")).to_have_text(["forgets", "surprises"])
+    page.goto(f"{home}findings.html?q=resuming")
+    expect(page.locator("h2:visible, .findings li:visible a")).to_contain_text(
+        ["High severity", "surprises", "No longer seen", "forgets"]
+    )
+    page.get_by_label("Kind").select_option("bug")
+    expect(page.locator(".findings li:visible a")).to_have_text(["forgets"])
     page.get_by_label("Other").check()
     expect(page.locator("#empty")).to_be_visible()
+
+
+def test_a_refusal_is_found_by_its_argument(page, home):
+    page.goto(f"{home}refusals.html?q=gamma")
+    expect(page.locator(".refusals li:visible")).to_have_text(
+        "Cosine toy Raises when built gamma=-0.5"
+    )
+    page.get_by_role("link", name="Cosine").click()
+    expect(page.locator(":target li")).to_be_in_viewport()
 
 
 def test_the_optimizers_are_filtered_and_lead_to_their_results(page, home):
@@ -283,10 +406,10 @@ def test_the_optimizers_are_filtered_and_lead_to_their_results(page, home):
         ],
         use_inner_text=True,
     )
-    page.get_by_label("Search").fill("fused")
-    expect(page.locator("output")).to_have_text("1 of 2 optimizers")
+    page.get_by_label("Filter", exact=True).fill("fused")
+    expect(page.locator("#filters output")).to_have_text("1 of 2 optimizers")
     rows.get_by_role("link", name="SGD").click()
-    expect(page.locator(":target .cases summary").first).to_contain_text("Diverges")
+    expect(page.locator(":target .cases summary").first).to_contain_text("Fails")
     expect(page.locator(":target .cases")).to_be_in_viewport()
 
 
@@ -306,8 +429,31 @@ def test_a_result_has_a_permalink(page, home):
     page.locator(":target").get_by_role("link", name="finding").click()
     expect(page.locator("h1")).to_have_text("stalls")
     expect(page.locator(".plot")).to_contain_text("first bad step: 1")
-    expect(page.locator(".inline > span")).to_have_text(["1.0 Absent", "2.0 Appeared"])
+
+
+def test_a_finding_has_its_releases_its_workaround_and_a_report(page, served):
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.goto(f"{served}findings/toy/stalls.html")
+    expect(page.locator(".releases li")).to_have_text(
+        [
+            "0.8 \N{EN DASH} lacks the feature",
+            "0.9 · untried",
+            "1.0 ✓ not affected",
+            "2.0 ✗ affected",
+        ]
+    )
+    expect(page.locator(".facts").first).to_contain_text("in ordinary use: compiling")
+    expect(page.locator(".facts").first).to_contain_text("Its guide offers jit.")
     expect(page.locator(f".facts a[href='{DOCS}']")).to_have_count(2)
+    expect(page.locator(".diff del, .diff ins")).to_have_text(["- jit = True", "+ jit = False"])
+    expect(page.locator("samp")).to_have_text("observed 1.0 at step 1 expected 0.5")
+    expect(page.locator(".figures dd:visible")).to_contain_text(["1", "1", "0.5"])
+    page.get_by_text("The text for the tracker").press("Enter")
+    page.locator(".report button").press("Enter")
+    expect(page.get_by_role("button", name="Copied")).to_be_visible()
+    copied = page.evaluate("navigator.clipboard.readText()")
+    assert copied.startswith("# stalls\n")
+    assert "of Toy, 2.0. Not in 1.0." in copied
 
 
 def test_a_schedule_shows_its_formula_dialects_and_calls(page, served):
@@ -315,22 +461,26 @@ def test_a_schedule_shows_its_formula_dialects_and_calls(page, served):
     page.goto(f"{served}schedules/step.html")
     expect(page.locator(".formula math msup")).to_be_visible()
     expect(page.locator(".key li")).to_have_text(["The formula: Toy", "A step late: Other"])
-    page.get_by_role("button", name="Copy").last.click()
+    page.get_by_role("button", name="Copy").first.click()
     expect(page.get_by_role("button", name="Copied")).to_be_visible()
     copied = page.evaluate("navigator.clipboard.readText()")
-    assert copied == "import toy\n\n# The optimizer is built with lr=0.1.\ntoy.Step(3)"
+    assert copied == "import toy\n\noptimizer = toy.SGD(lr=0.1)\nscheduler = toy.Step(optimizer)"
 
 
 def test_versions_show_what_appeared_and_what_the_gate_says(page, home):
     page.goto(f"{home}frameworks/toy.html")
-    expect(page.locator(".history tbody tr")).to_have_text(
+    expect(page.locator(".timeline li")).to_have_text(
         [
-            "stalls Absent Appeared",
-            "fuses Present Present",
-            "forgets Present Fixed",
-            "surprises Present Present",
+            "2.0 4 findings seen Appeared stalls Fixed forgets",
+            "1.0 4 findings seen; nothing changed",
+            "0.9 Untried",
+            "0.8 0 findings seen",
         ],
         use_inner_text=True,
+    )
+    page.get_by_label("Your version").select_option("1.0")
+    expect(page.locator(".findings li:visible > a")).to_have_text(
+        ["fuses", "surprises", "trips", "forgets"]
     )
     expect(page.get_by_text("The gate blocks")).to_be_visible()
     expect(page.locator("details", has_text="Regressed").get_by_role("link")).to_have_text("stalls")

@@ -113,6 +113,8 @@ class Adapter:
     modes: tuple[Mode, ...]
     refusals: tuple[str, ...]
     """The exceptions with which the framework refuses on purpose."""
+    rank: int = 0
+    """Its place among the frameworks that most people use, from 1. The rest have none."""
     cases: Path | None = None
     """Its cases file, if that is not in the folder."""
     config: Callable[[Call, float, int | None], str | None] | None = None

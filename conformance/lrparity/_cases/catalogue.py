@@ -48,11 +48,17 @@ class Entry:
     parameters: dict[str, float | list[float] | str]
     description: str
     source: str = ""
+    ends: bool = False
+    """Whether its formula says nothing of the steps after those that it is meant for."""
 
     @property
     def shown(self) -> range:
-        """The steps that are trained and drawn: a little past its end."""
+        """The steps that are trained: a little past its end."""
         return range(len(self.metrics) if self.metrics else self.steps + 4)
+
+    @property
+    def drawn(self) -> range:
+        return range(self.steps) if self.ends else self.shown
 
     @property
     def metrics(self) -> tuple[float, ...] | None:
@@ -66,6 +72,12 @@ _WARMUP = "https://arxiv.org/abs/1706.02677"
 _LINE = r"\eta\, t/W \ \mathrm{for}\ t<W, \ \mathrm{then}\ "
 _RISE = r"\eta_0 + (\eta-\eta_0)\, t/W \ \mathrm{for}\ t<W, \ \mathrm{then}\ "
 _FALL = r"\eta_{min} + (\eta-\eta_{min})\,"
+_DONE = r"\min(1, t/T)"
+_DONE_AFTER_WARMUP = r"\min(1, (t-W)/T)"
+_FLAT_RISE = (
+    r"\eta_0 \ \mathrm{for}\ t<C, \ \mathrm{then}\ "
+    r"\eta_0 + (\eta-\eta_0)\,(t-C)/(W-C) \ \mathrm{for}\ t<W, \ \mathrm{then}\ "
+)
 _TRIANGLE = r"\eta_{min} + (\eta_{max}-\eta_{min})\,\Lambda(t)"
 
 
@@ -155,7 +167,7 @@ CATALOGUE = (
         "Linear",
         linear(0.1, 0.02, 8),
         9,
-        _FALL + r"(1 - t/T)",
+        _FALL + f"(1 - {_DONE})",
         {r"\eta": 0.1, r"\eta_{min}": 0.02, "T": 8},
         "A line down to a fifth in 8 steps.",
     ),
@@ -164,7 +176,7 @@ CATALOGUE = (
         "Delayed linear",
         Sequence((Constant(0.1), linear(0.1, 0.02, 6)), (4,)),
         14,
-        r"\eta \ \mathrm{for}\ t<D, \ \mathrm{then}\ " + _FALL + r"(1 - (t-D)/T)",
+        r"\eta \ \mathrm{for}\ t<D, \ \mathrm{then}\ " + _FALL + r"(1 - \min(1, (t-D)/T))",
         {r"\eta": 0.1, r"\eta_{min}": 0.02, "D": 4, "T": 6},
         "Holds for 4 steps, then falls in a line for 6.",
     ),
@@ -173,7 +185,7 @@ CATALOGUE = (
         "Polynomial",
         Polynomial(0.1, 0.0, 10, 2.0),
         10,
-        _FALL + r"(1 - t/T)^{p}",
+        _FALL + f"(1 - {_DONE})^{{p}}",
         {r"\eta": 0.1, r"\eta_{min}": 0, "T": 10, "p": 2},
         "A parabola down to 0 in 10 steps.",
         "https://arxiv.org/abs/1606.00915",
@@ -183,7 +195,7 @@ CATALOGUE = (
         "Cycling polynomial",
         CyclingPolynomial(0.1, 0.01, 5, 2.0),
         16,
-        _FALL + r"\left(1 - \frac{t}{T \lceil t/T \rceil}\right)^{p}",
+        _FALL + r"\left(1 - \frac{t}{T \max(1, \lceil t/T \rceil)}\right)^{p}",
         {r"\eta": 0.1, r"\eta_{min}": 0.01, "T": 5, "p": 2},
         "A polynomial that grows 5 steps longer whenever it has ended.",
     ),
@@ -192,7 +204,7 @@ CATALOGUE = (
         "Cosine",
         Cosine(0.1, 0.01, 10),
         10,
-        _FALL + r"\frac{1 + \cos(\pi t/T)}{2}",
+        _FALL + rf"\frac{{1 + \cos(\pi {_DONE})}}{{2}}",
         {r"\eta": 0.1, r"\eta_{min}": 0.01, "T": 10},
         "Half a cosine, down to a tenth in 10 steps.",
         _SGDR,
@@ -214,7 +226,7 @@ CATALOGUE = (
         15,
         r"\eta\,\gamma^{i}\,\frac{1 + \cos(\pi r/T)}{2}",
         {r"\eta": 0.1, r"\gamma": 0.5, "T": 5},
-        "Cosines of 5 steps, each half as high as the last.",
+        "Cosines of 5 steps, each half as high as the last; r is the offset in cycle i.",
     ),
     Entry(
         "cyclic",
@@ -233,7 +245,7 @@ CATALOGUE = (
         18,
         _TRIANGLE + r"\,2^{-i}",
         {r"\eta_{min}": 0.01, r"\eta_{max}": 0.1, r"\Lambda": "0 to 1 in 3 steps, back in 3"},
-        "Each triangle is half as high as the last.",
+        "Each triangle is half as high as the last; i counts them from 0.",
         _CLR,
     ),
     Entry(
@@ -258,8 +270,9 @@ CATALOGUE = (
         25,
         r"\eta_0 \rightarrow \eta_{max} \rightarrow \eta_{min} \ \mathrm{along\ cosines}",
         {r"\eta_0": 0.004, r"\eta_{max}": 0.1, r"\eta_{min}": 0.00004, "t": [0, 9, 24]},
-        "Up to the peak at step 9, then down to almost 0 at step 24.",
+        "Up to the peak at step 9, then down to almost 0 at step 24, where it ends.",
         _ONE_CYCLE,
+        ends=True,
     ),
     Entry(
         "one-cycle-three-phase",
@@ -269,8 +282,9 @@ CATALOGUE = (
         r"\eta_0 \rightarrow \eta_{max} \rightarrow \eta_0 \rightarrow \eta_{min}"
         r"\ \mathrm{along\ lines}",
         {r"\eta_0": 0.004, r"\eta_{max}": 0.1, r"\eta_{min}": 0.00004, "t": [0, 9, 18, 24]},
-        "Up until step 9, back until 18, then down to almost 0 at 24.",
+        "Up until step 9, back until 18, then down to almost 0 at 24, where it ends.",
         _ONE_CYCLE,
+        ends=True,
     ),
     Entry(
         "constant-warmup",
@@ -306,7 +320,7 @@ CATALOGUE = (
         "Noam",
         noam(0.1, 4),
         16,
-        r"\eta\,\min(t/W, \sqrt{W/t})",
+        _LINE + r"\eta\,\sqrt{W/t}",
         {r"\eta": 0.1, "W": 4},
         "A line up for 4 steps, then an inverse square root.",
         "https://arxiv.org/abs/1706.03762",
@@ -325,7 +339,7 @@ CATALOGUE = (
         "Warm-up, linear",
         warmup(0.0, 0.1, 4, linear(0.1, 0.0, 10)),
         14,
-        _LINE + r"\eta\,(1 - (t-W)/T)",
+        _LINE + rf"\eta\,(1 - {_DONE_AFTER_WARMUP})",
         {r"\eta": 0.1, "W": 4, "T": 10},
         "A line up for 4 steps, and down for 10.",
         "https://arxiv.org/abs/1810.04805",
@@ -335,7 +349,7 @@ CATALOGUE = (
         "Warm-up, polynomial",
         warmup(0.02, 0.1, 4, Polynomial(0.1, 0.0, 10, 2.0)),
         14,
-        _RISE + r"\eta\,(1 - (t-W)/T)^{p}",
+        _RISE + rf"\eta\,(1 - {_DONE_AFTER_WARMUP})^{{p}}",
         {r"\eta": 0.1, r"\eta_0": 0.02, "W": 4, "T": 10, "p": 2},
         "A line up for 4 steps, and a parabola down for 10.",
     ),
@@ -344,7 +358,7 @@ CATALOGUE = (
         "Warm-up, cosine",
         warmup(0.0, 0.1, 4, Cosine(0.1, 0.01, 10)),
         14,
-        _LINE + _FALL + r"\frac{1 + \cos(\pi (t-W)/T)}{2}",
+        _LINE + _FALL + rf"\frac{{1 + \cos(\pi {_DONE_AFTER_WARMUP})}}{{2}}",
         {r"\eta": 0.1, r"\eta_{min}": 0.01, "W": 4, "T": 10},
         "A line up for 4 steps, and a cosine down to a tenth for 10.",
     ),
@@ -353,7 +367,7 @@ CATALOGUE = (
         "Warm-up, stable, decay",
         warmup_stable_decay(0.1, 0.0, 3, 6, 5),
         14,
-        r"\eta\,\min(t/W,\ 1,\ (W+S+D-t)/D)",
+        r"\eta\,\max(0, \min(t/W, 1, (W+S+D-t)/D))",
         {r"\eta": 0.1, "W": 3, "S": 6, "D": 5},
         "A line up for 3 steps, level for 6, and a line down for 5.",
         "https://arxiv.org/abs/2404.06395",
@@ -363,7 +377,7 @@ CATALOGUE = (
         "Warm-up, cyclic",
         _after_flat_warmup(Cyclic(0.1, 0.3, 2, 2)),
         19,
-        r"\mathrm{warm\ up\ for}\ t<W, \ \mathrm{then}\ \eta + (\eta_{max}-\eta)\,\Lambda(t-W)",
+        _FLAT_RISE + r"\eta + (\eta_{max}-\eta)\,\Lambda(t-W)",
         {
             r"\eta": 0.1,
             r"\eta_0": 0.02,
@@ -379,9 +393,9 @@ CATALOGUE = (
         "Warm-up, restarts",
         _after_flat_warmup(WarmRestarts(0.1, 0.01, 4)),
         19,
-        r"\mathrm{warm\ up\ for}\ t<W, \ \mathrm{then}\ " + _FALL + r"\frac{1 + \cos(\pi r/T)}{2}",
+        _FLAT_RISE + _FALL + r"\frac{1 + \cos(\pi r/T)}{2}",
         {r"\eta": 0.1, r"\eta_0": 0.02, r"\eta_{min}": 0.01, "C": 3, "W": 7, "T": 4},
-        "A constant and a linear warm-up, then cosines of 4 steps.",
+        "A constant and a linear warm-up, then cosines of 4 steps; r is the offset in one.",
     ),
     Entry(
         "sequence",

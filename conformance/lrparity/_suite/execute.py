@@ -2,27 +2,25 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from datetime import UTC, datetime
 from importlib import metadata
 
-from lrparity._cases.catalogue import CATALOGUE
-from lrparity._cases.subject import Subject
 from lrparity._checks import CHECKS
 from lrparity._suite import collection
+from lrparity._suite.catalogue import catalogue_of
 from lrparity._suite.crossings import optimizers_of
 from lrparity._suite.ledger import Ledger
 from lrparity._suite.plan import Plan
 from lrparity._suite.trying import absent, tried
+from lrparity._suite.usage import usage_of
 from lrparity._workers.environments import Interpreter, SetupError
 from lrparity._workers.pool import Pool, cores
 from lrparity_adapters.kit.adapter import Adapter, Mode
 from lrparity_adapters.worker.messages import Hello
-from lrparity_reference import Schedule
 from lrparity_reports import causes, runfile
 from lrparity_reports.runfile import Result, Run
 
-_MOST_DRAWN = 100
 _WORTH_A_WORKER = 100
 """Fewer items take less time than one more import of the framework."""
 
@@ -58,7 +56,7 @@ def execute(
         results=results,
         findings=findings,
         dialects=[dialect for _, dialect in sorted(ledger.dialects.items())],
-        catalogue=[] if adapter.borrows else list(_catalogue(adapter)),
+        catalogue=catalogue_of(adapter),
         uncovered=sorted(set(hello.exported) - covered(adapter)),
         timing=runfile.Timing(round(time.perf_counter() - began, 3), round(worker.seconds, 3)),
         shard=plan.shard,
@@ -102,6 +100,8 @@ def _target(adapter: Adapter, hello: Hello, interpreter: Interpreter) -> runfile
         imports=adapter.imports,
         modes=[_mode(mode) for mode in adapter.modes],
         wheels=interpreter.wheels,
+        rank=adapter.rank,
+        ways=usage_of(adapter).ways,
     )
 
 
@@ -109,48 +109,3 @@ def _mode(mode: Mode) -> runfile.Mode:
     setup = {name: str(value) for name, value in vars(mode.setup).items() if value}
     del setup["place"], setup["optimizer"], setup["drives"]  # Each result has its own.
     return runfile.Mode(mode.name, mode.kind, mode.description, setup)
-
-
-def _catalogue(adapter: Adapter) -> Iterator[runfile.CatalogueEntry]:
-    channels = _channels(adapter)
-    for entry in CATALOGUE:
-        subject = collection.expressed(adapter, entry)
-        yield runfile.CatalogueEntry(
-            entry.name,
-            entry.title,
-            entry.formula,
-            entry.description,
-            entry.source,
-            _curve(entry.schedule, entry.shown),
-            [runfile.number(metric) for metric in entry.metrics or ()],
-            _expression(subject) if subject else None,
-            entry.parameters,
-            [each for (row, _), each in channels.items() if row == entry.name],
-        )
-
-
-def _channels(adapter: Adapter) -> dict[tuple[str, str], runfile.Channel]:
-    """The first example that moves each value, by row. The catalogue's calls move only the rate."""
-    found: dict[tuple[str, str], runfile.Channel] = {}
-    for case in collection.examples(adapter):
-        subject = Subject(adapter, case)
-        row, lr = case.schedule or adapter.bindings.of(case.call).schedule, subject.first_rate
-        for name in subject.channels:
-            schedule, steps = subject.readings(lr, 0, name)[0], subject.steps[:_MOST_DRAWN]
-            if len({rate for rate in schedule.rates(steps) if math.isfinite(rate)}) > 1:
-                given, curve = lr if subject.takes_optimizer else None, _curve(schedule, steps)
-                found.setdefault((row, name), runfile.Channel(name, case.call.source, given, curve))
-    return found
-
-
-def _expression(subject: Subject) -> runfile.Expression:
-    return runfile.Expression(
-        subject.case.call.source,
-        subject.case.lr if subject.takes_optimizer else None,
-        _curve(subject.schedule, subject.steps),
-        subject.adapter.bindings.of(subject.case.call).docs,
-    )
-
-
-def _curve(schedule: Schedule, steps: range) -> runfile.Curve:
-    return runfile.Curve(list(steps), [runfile.number(rate) for rate in schedule.rates(steps)])

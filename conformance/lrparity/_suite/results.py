@@ -58,6 +58,7 @@ def result_of(
         crossing=crossing,
         regimen=regimen,
         unavailable=judgement.unavailable,
+        reception=judgement.reception,
     )
 
 

@@ -16,7 +16,7 @@ from lrparity_adapters.worker.descent import SHAPES
 from lrparity_adapters.worker.messages import Answer
 from lrparity_adapters.worker.trace import LR, Trace
 from lrparity_reports import packing
-from lrparity_reports.runfile import Evidence, Verdict
+from lrparity_reports.runfile import Evidence, Reception, Verdict
 
 _ELEMENTS = sum(rows * columns for rows, columns in SHAPES)
 KEPT = ", looked at later"
@@ -34,6 +34,7 @@ class Judgement:
     refused: bool = False
     """The call has a schedule, but an argument so odd that refusing it is right too."""
     unavailable: bool = False
+    reception: Reception | None = None
 
 
 def judge(trial: Trial, answer: Answer) -> Judgement:

@@ -1,13 +1,29 @@
-"""Lays out a long call as a formatter would. The text is parsed, and never run."""
+"""Writes calls as code to copy. Their text is parsed, and never run."""
 
 import ast
+import re
 
-_WIDTH = 88
+from lrparity_reports.runfile import Channel, Expression
+
+_WIDTH = 76
 _INDENT = " " * 4
 
 
+def snippet(imports: str, given: Expression | Channel) -> str:
+    """It runs as it is, unless its run is too old to say how the optimizer is built."""
+    setup = given.setup.splitlines()
+    more = [line for line in setup if line.startswith("import ") and line != imports]
+    body = "\n".join(line for line in setup if not line.startswith("import ")).strip()
+    takes_optimizer = re.search(r"[(=]optimizer\b", given.call)
+    if given.lr is not None and not body:
+        what = "First build `optimizer`" if takes_optimizer else "It goes with an optimizer"
+        body = f"# {what} with lr={given.lr}."
+    call = f"{'scheduler' if takes_optimizer else 'schedule'} = {laid_out(given.call)}"
+    return "\n".join([imports, *more, "", *filter(None, [body]), call])
+
+
 def laid_out(call: str) -> str:
-    """Anything but one expression, such as a contract's code, stays as it is."""
+    """As a formatter would. Anything but one expression stays as it is."""
     if len(call) <= _WIDTH:
         return call
     try:

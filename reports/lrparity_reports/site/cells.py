@@ -1,87 +1,35 @@
-"""What the results of one schedule in one release come to."""
+"""The results of one schedule in one release."""
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
-from operator import attrgetter
+from typing import NamedTuple
 
-from lrparity_reports.runfile import FAILING, PASSING, CatalogueEntry, Result
-from lrparity_reports.site.circumstances import (
-    PLAIN,
-    circumstance,
-    circumstances,
-    is_inherited,
-    last_name,
-)
+from lrparity_reports import faults
+from lrparity_reports.runfile import FAILING, CatalogueEntry, Result
 from lrparity_reports.site.links import slug
 from lrparity_reports.site.releases import Release
-
-STATES = {
-    "conforms": ("Conforms", "as documented"),
-    "dialect": ("Dialect", "by its own convention"),
-    "caveats": ("Caveats", "wrong only where stated"),
-    "wrong": ("Wrong", "fails in plain training"),
-    "inconclusive": ("Inconclusive", "precision too coarse"),
-    "unsupported": ("Unsupported", "no built-in call"),
-    "not_run": ("Not run", "no evidence"),
-}
-"""Each state of a cell, with its label and its meaning."""
+from lrparity_reports.site.standing import STATES, Standing, counts, standing
 
 
-@dataclass(frozen=True)
-class Standing:
+class Score(NamedTuple):
+    """What was measured, however rare its causes are."""
+
     state: str
-    passed: int = 0
-    checks: int = 0
-    """Leaves out what is unsupported, and what needs a device that the run did not have."""
-    where: tuple[str, ...] = ()
-    """Where it is wrong."""
-    dialects: tuple[str, ...] = ()
-
-    @property
-    def label(self) -> str:
-        return STATES[self.state][0]
+    label: str
+    tally: str
 
 
-def standing(
-    results: Sequence[Result], release: Release, telling: Sequence[Result] = ()
-) -> Standing:
-    """`telling` are the results whose dialects are named; by default, all."""
-    verdicts = {result.verdict for result in results}
-    failures = [result for result in results if result.verdict in FAILING]
-    where = circumstances(failures, release)
-    dialects = sorted({name for result in telling or results for name in result.dialects})
-    if PLAIN in where:
-        state, where = "wrong", [PLAIN, *_confinement(results, release)]
-    elif failures:
-        state = "caveats"
-    elif verdicts.intersection(PASSING):
-        state = "dialect" if dialects else "conforms"
-    else:
-        state = next((v for v in ("inconclusive", "not_run", "unsupported") if v in verdicts), "")
-    due = [r for r in results if r.verdict != "unsupported" and r.place in release.target.devices]
-    passed = sum(result.verdict in PASSING for result in due)
-    return Standing(state or "not_run", passed, len(due), tuple(where), tuple(dialects))
-
-
-def overall(release: Release) -> Standing:
-    return standing(release.run.results, release)
-
-
-def _confinement(results: Sequence[Result], release: Release) -> list[str]:
-    """The modes and places of a fault in plain training, and its APIs if not the catalogue's."""
-    wrong = [r for r in results if r.verdict in FAILING and circumstance(r, release) == PLAIN]
-    right = [r for r in results if r.verdict in PASSING and r.scenario == "step"]
-    apis, cases = {r.api for r in wrong}, {(r.api, r.case) for r in wrong}
-    bounds = []
-    if {result.api for result in right if result.origin == "catalogue"} - apis:
-        bounds.append(" and ".join(sorted(set(map(last_name, apis)))))
-    for axis, phrase in (attrgetter("mode"), "in {} mode"), (attrgetter("place"), "on the {}"):
-        failing = set(map(axis, wrong))
-        if {axis(result) for result in right if (result.api, result.case) in cases} - failing:
-            bounds.append(phrase.format(" and ".join(sorted(failing))))
-    return [f"only {' '.join(bounds)}"] if bounds else []
+def score(results: Sequence[Result], release: Release) -> Score:
+    passed, checks = counts(results, release)
+    tally = f"{passed}/{checks}" if checks else ""
+    if failed := sum(result.verdict in FAILING for result in results):
+        label = "Fails" if not passed else "Most fail" if failed > passed else "Some fail"
+        return Score("wrong" if failed > passed else "caveats", label, tally)
+    if hits := sum(bool(result.pitfalls) for result in results):
+        return Score("pitfall", "Pitfall", f"in {hits} of {checks}")
+    state = standing(results, release).state
+    return Score(state, STATES[state][0], tally)
 
 
 class Cell:
@@ -90,9 +38,7 @@ class Cell:
         self._known = release.schedules.get(schedule.name)
         self.expression = self._known.expression if self._known else None
         self.channels = self._known.channels if self._known else []
-        row = release.rows[schedule.name]
-        self.inherited = [result for result in row if is_inherited(result, release)]
-        self.results = [result for result in row if not is_inherited(result, release)]
+        self.results = release.rows[schedule.name]
 
     @property
     def page(self) -> str:
@@ -100,7 +46,7 @@ class Cell:
 
     @property
     def has_page(self) -> bool:
-        return bool(self.results or self.inherited)
+        return bool(self.results)
 
     @property
     def dialects(self) -> list[str]:
@@ -109,11 +55,11 @@ class Cell:
 
     @property
     def findings(self) -> list[str]:
-        return sorted({result.finding for result in self.results if result.finding})
+        ids = {f.finding or r.finding for r in self.results for f in faults.of(r)}
+        return sorted(set(filter(None, ids)) - set(self.pitfalls))
 
     @property
     def pitfalls(self) -> list[str]:
-        """They are shown beside its standing, and play no part in it."""
         return sorted({f.finding for r in self.results for f in r.pitfalls if f.finding})
 
     @property
@@ -121,18 +67,33 @@ class Cell:
         """Whether its results are of a related schedule, since no call gives the row's own."""
         return self.expression is None and bool(self.results)
 
-    @cached_property
+    @property
     def standing(self) -> Standing:
-        return self.narrowed()
+        return self.views["", ""]
 
-    def narrowed(self, mode: str = "", place: str = "") -> Standing:
-        """`mode` is a mode's name or a kind."""
+    @cached_property
+    def views(self) -> dict[tuple[str, str], Standing]:
+        """Its standing in each mode or kind of mode, and each place. An empty name means any."""
+        modes = [word for mode in self.release.target.modes for word in (mode.name, mode.kind)]
+        places = ["", *self.release.places]
+        return {(m, p): self._narrowed(m, p) for m in dict.fromkeys(["", *modes]) for p in places}
+
+    @property
+    def distinct_views(self) -> dict[Standing, list[tuple[str, str]]]:
+        """The whole cell's comes first. "other" stands for any that the run does not have."""
+        distinct: dict[Standing, list[tuple[str, str]]] = defaultdict(list)
+        for view, its in self.views.items():
+            distinct[its].append(view)
+        distinct[Standing("not_run")].append(("other", "other"))
+        return distinct
+
+    def _narrowed(self, mode: str, place: str) -> Standing:
         if self._known and not self.expression and not self.results:
             return Standing("unsupported")
         kept = [r for r in self.results if mode in ("", r.mode, r.kind) and place in ("", r.place)]
         return standing(kept, self.release, [r for r in kept if r.origin == "catalogue"])
 
-    @property
+    @cached_property
     def apis(self) -> dict[str, Standing]:
         return {
             api: standing([result for result in self.results if result.api == api], self.release)
@@ -140,7 +101,7 @@ class Cell:
         }
 
     @cached_property
-    def grid(self) -> dict[str, dict[tuple[str, str], Standing]]:
+    def grid(self) -> dict[str, dict[tuple[str, str], Score]]:
         """By scenario, then by mode and place."""
         grid: dict[str, dict[tuple[str, str], list[Result]]] = defaultdict(
             lambda: defaultdict(list)
@@ -148,18 +109,16 @@ class Cell:
         for result in self.results:
             grid[result.scenario][result.mode, result.place].append(result)
         return {
-            scenario: {
-                key: standing(results, self.release) for key, results in grid[scenario].items()
-            }
+            scenario: {key: score(results, self.release) for key, results in grid[scenario].items()}
             for scenario in [*self.release.checks, *grid]
             if scenario in grid
         }
 
 
-def by_case(results: Sequence[Result], release: Release) -> list[tuple[Standing, list[Result]]]:
+def by_case(results: Sequence[Result], release: Release) -> list[tuple[Score, list[Result]]]:
     """The results of each call, those that fail first."""
     cases: dict[tuple[str, str], list[Result]] = defaultdict(list)
     for result in results:
         cases[result.api, result.case].append(result)
-    judged = [(standing(each, release), each) for each in cases.values()]
+    judged = [(score(each, release), each) for each in cases.values()]
     return sorted(judged, key=lambda case: (case[0].state != "wrong", case[0].state != "caveats"))

@@ -8,9 +8,10 @@ import msgspec
 from msgspec import Meta
 
 from lrparity_reports.runfile import Curve, Number, Run
-from lrparity_reports.site.cells import STATES, Cell
+from lrparity_reports.site.cells import Cell
 from lrparity_reports.site.matrix import Matrix, Row
 from lrparity_reports.site.releases import Release
+from lrparity_reports.site.standing import STATES
 from lrparity_reports.text import one_line
 
 _Steps = Annotated[list[int], Meta(description="Zero-based indices of updates.")]
@@ -167,7 +168,7 @@ def _markdown(matrix: Matrix) -> Iterator[str]:
 def _in_words(cell: Cell) -> str:
     it = cell.standing
     count = f" {it.passed}/{it.checks}" if it.checks else ""
-    notes = [", ".join(it.where), *it.dialects, "own variant" * cell.is_variant]
+    notes = [*it.where, it.asides, *it.dialects, "own variant" * cell.is_variant]
     return "; ".join([it.label + count, *filter(None, notes)])
 
 

@@ -18,6 +18,10 @@ def anchor(result_id: str) -> str:
     return quote(result_id, safe="/=,+")
 
 
+def last_name(api: str) -> str:
+    return api.rpartition(".")[2]
+
+
 def shortened(address: str) -> str:
     return address.partition("://")[2].removeprefix("www.")
 

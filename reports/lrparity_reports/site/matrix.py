@@ -3,12 +3,10 @@
 from dataclasses import dataclass
 
 from lrparity_reports.runfile import CatalogueEntry
-from lrparity_reports.site.cells import Cell, Standing
-from lrparity_reports.site.circumstances import last_name
+from lrparity_reports.site.cells import Cell
 from lrparity_reports.site.links import slug
 from lrparity_reports.site.releases import Framework, Release
-
-_MOST_NOTES = 2
+from lrparity_reports.site.standing import Standing
 
 
 @dataclass(frozen=True)
@@ -19,13 +17,6 @@ class Row:
     @property
     def page(self) -> str:
         return f"schedules/{slug(self.schedule.name)}.html"
-
-    @property
-    def keywords(self) -> str:
-        """What the text filter finds it by, besides its visible text."""
-        apis = {last_name(r.api) for cell in self.cells.values() for r in cell.results}
-        where = {phrase for cell in self.cells.values() for phrase in cell.standing.where}
-        return " ".join([self.schedule.name, *sorted(apis), *sorted(where)])
 
 
 class Matrix:
@@ -40,11 +31,14 @@ class Matrix:
             Row(schedule, {release: Cell(schedule, release) for release in self.releases})
             for schedule in schedules.values()
         ]
-        self.modes = sorted({mode.name for each in self.releases for mode in each.target.modes})
+        self.modes = sorted({mode for release in self.releases for mode in release.modes})
         self.places = sorted({place for release in self.releases for place in release.places})
 
     def column(self, release: Release) -> list[Cell]:
         return [row.cells[release] for row in self.rows]
+
+    def newest(self, row: Row) -> list[Cell]:
+        return [row.cells[each.newest] for each in self.frameworks if each.newest.in_matrix]
 
     def views(self) -> dict[str, object]:
         """Each cell under each choice of mode and place, so that the script judges nothing.
@@ -53,19 +47,18 @@ class Matrix:
         """
         places = ["", *self.places]
         modes = {
-            release: [
-                "",
-                *sorted({word for m in release.target.modes for word in (m.name, m.kind)}),
-            ]
+            release: ["", *sorted({w for m in release.target.modes for w in (m.name, m.kind)})]
             for release in self.releases
         }
         faces: dict[tuple[str, ...], int] = {}
+
+        def index(cell: Cell, mode: str, place: str) -> int:
+            elsewhere = Standing("not_run") if cell.results else cell.standing
+            return faces.setdefault(face(cell.views.get((mode, place), elsewhere)), len(faces))
+
         cells = [
             [
-                [
-                    [faces.setdefault(face(cell.narrowed(mode, p)), len(faces)) for p in places]
-                    for mode in modes[release]
-                ]
+                [[index(cell, mode, place) for place in places] for mode in modes[release]]
                 for release, cell in row.cells.items()
             ]
             for row in self.rows
@@ -74,13 +67,6 @@ class Matrix:
         return {"places": places, "columns": columns, "faces": list(faces), "cells": cells}
 
 
-def face(standing: Standing) -> tuple[str, str, str, str, str]:
-    """What a cell shows: its state, label, count, where it is wrong, and its dialects."""
-    shown, more = standing.where[:_MOST_NOTES], standing.where[_MOST_NOTES:]
-    return (
-        standing.state,
-        standing.label,
-        f"{standing.passed}/{standing.checks}" if standing.checks else "",
-        ",\n".join(shown) + (f" +{len(more)}" if more else ""),
-        ",\n".join(standing.dialects),
-    )
+def face(it: Standing) -> tuple[str, str, str, str, str, str]:
+    """What a tile shows: its state, label, count, where it is wrong, its dialects and the rest."""
+    return it.state, it.label, it.tally, "; ".join(it.where), ", ".join(it.dialects), it.asides

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from lrparity_reports import faults
 from lrparity_reports.runfile import CHECKED, Crossing, Optimizer, Result
-from lrparity_reports.site.circumstances import last_name
-from lrparity_reports.site.links import slug
+from lrparity_reports.site.links import last_name, slug
 from lrparity_reports.site.releases import Release
 
 STATES = {

@@ -13,6 +13,7 @@ from lrparity_adapters.libraries.deepspeed.trainer import ENGINE, ENGINE_FINDING
 ADAPTER = Adapter(
     name="deepspeed",
     title="DeepSpeed",
+    rank=7,
     folder=Path(__file__).parent,
     environment=Environment(
         "deepspeed",

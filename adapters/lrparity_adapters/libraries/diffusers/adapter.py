@@ -18,6 +18,7 @@ from lrparity_adapters.libraries.diffusers.findings import FINDINGS
 ADAPTER = Adapter(
     name="diffusers",
     title="Diffusers",
+    rank=6,
     folder=Path(__file__).parent,
     environment=Environment(
         "diffusers",

@@ -14,6 +14,7 @@ from lrparity_reference import FLOAT32, FLOAT64
 ADAPTER = Adapter(
     name="jax",
     title="JAX (optax)",
+    rank=3,
     folder=Path(__file__).parent,
     environment=Environment(
         "optax",

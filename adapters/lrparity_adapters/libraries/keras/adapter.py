@@ -19,6 +19,7 @@ _PROCESSES = "several processes need JAX's coordination service, which lrparity 
 ADAPTER = Adapter(
     name="keras",
     title="Keras",
+    rank=4,
     folder=Path(__file__).parent,
     environment=Environment(
         "keras",

@@ -21,6 +21,7 @@ ADAPTER = replace(
     on_jax.ADAPTER,
     name="keras-tensorflow",
     title="Keras on TensorFlow",
+    rank=11,
     environment=Environment(
         "keras",
         (on_jax.PIN, "tensorflow==2.22.1"),

@@ -16,6 +16,7 @@ ADAPTER = replace(
     on_jax.ADAPTER,
     name="keras-torch",
     title="Keras on PyTorch",
+    rank=12,
     environment=Environment(
         "keras",
         (on_jax.PIN, *PINS),

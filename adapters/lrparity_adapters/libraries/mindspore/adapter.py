@@ -14,6 +14,7 @@ from lrparity_reference import FLOAT32
 ADAPTER = Adapter(
     name="mindspore",
     title="MindSpore",
+    rank=10,
     folder=Path(__file__).parent,
     environment=Environment(
         "mindspore", PINS, module="mindspore", pythons=("3.11", "3.12"), variables={"GLOG_v": "3"}

@@ -14,6 +14,7 @@ from lrparity_adapters.libraries.mmengine.trainer import RUNNER, RUNNER_FINDINGS
 ADAPTER = Adapter(
     name="mmengine",
     title="MMEngine",
+    rank=9,
     folder=Path(__file__).parent,
     # It imports packaging without requiring it, and its Runner two libraries for drawing.
     environment=Environment(

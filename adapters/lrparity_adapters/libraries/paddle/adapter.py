@@ -29,6 +29,7 @@ def _program(name: str, description: str) -> Mode:
 ADAPTER = Adapter(
     name="paddle",
     title="PaddlePaddle",
+    rank=8,
     folder=Path(__file__).parent,
     environment=Environment("paddlepaddle", ("paddlepaddle==3.3.1", "setuptools"), module="paddle"),
     imports="import paddle",

@@ -20,6 +20,7 @@ from lrparity_adapters.libraries.timm.findings import FINDINGS
 ADAPTER = Adapter(
     name="timm",
     title="timm",
+    rank=5,
     folder=Path(__file__).parent,
     environment=Environment("timm", ("timm==1.0.32", *PINS), module="timm", upon="torch", alone=()),
     imports="import timm.scheduler",

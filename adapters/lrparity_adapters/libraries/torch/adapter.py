@@ -20,6 +20,7 @@ from lrparity_adapters.libraries.torch.optimizers import OPTIMIZERS
 ADAPTER = Adapter(
     name="torch",
     title="PyTorch",
+    rank=1,
     folder=Path(__file__).parent,
     environment=Environment("torch", PINS, module="torch"),
     imports="import torch",

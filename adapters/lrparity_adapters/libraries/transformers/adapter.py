@@ -21,6 +21,7 @@ from lrparity_adapters.libraries.transformers.trainer import TRAINER, TRAINER_FI
 ADAPTER = Adapter(
     name="transformers",
     title="Transformers",
+    rank=2,
     folder=Path(__file__).parent,
     environment=Environment(
         "transformers",

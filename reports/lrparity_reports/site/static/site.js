@@ -33,10 +33,27 @@ function admits(choice, framework) {
   return !choice.has("framework") || choice.getAll("framework").includes(framework);
 }
 
+// The matrix's filters travel down to its cells and schedules, and back.
+function keepFilters() {
+  for (const link of document.querySelectorAll("a[data-keeps]")) link.search = location.search;
+}
+
+// A cell's page opens with the verdict that its tile had.
+function showView(ledes) {
+  const choice = new URLSearchParams(location.search);
+  const [mode, place] = ["mode", "place"].map((name) => choice.get(name) ?? "");
+  const having = (...view) => ledes.find((lede) => lede.dataset.views.includes(JSON.stringify(view)));
+  const chosen = having(mode, place) ?? having("other", "other");
+  for (const lede of ledes) lede.hidden = lede !== chosen;
+  const words = [mode && `in ${mode} mode`, place && `on the ${place.toUpperCase()}`].filter(Boolean);
+  if (words.length) chosen.querySelector(".narrowing").textContent = `Only ${words.join(" and ")}:`;
+}
+
 // Each filter shows what matches the choice, and returns the things that it chose among.
 function matrixFilter(table, views) {
   const heads = [...table.tHead.rows[0].cells].slice(1);
   const rows = [...table.tBodies[0].rows];
+  const textOf = (part) => `${part.dataset.keywords ?? ""} ${part.textContent}`;
   return (choice) => {
     const place = views.places.indexOf(choice.get("place") ?? "");
     const modes = views.columns.map((column) =>
@@ -44,43 +61,50 @@ function matrixFilter(table, views) {
     );
     heads.forEach((head, column) => (head.hidden = modes[column] < 0));
     rows.forEach((row, index) => {
-      const texts = [row.dataset.keywords, row.cells[0].textContent];
-      let matched = false;
+      row.hidden = true;
       [...row.cells].slice(1).forEach((cell, column) => {
         cell.hidden = modes[column] < 0;
         if (cell.hidden) return;
         const [state, ...words] = views.faces[views.cells[index][column][modes[column]][place]];
         const tile = cell.firstElementChild;
-        const matches = [null, state].includes(choice.get("verdict"));
-        tile.className = `tile ${state}${matches ? "" : " dimmed"}`;
         words.forEach((word, part) => (tile.children[part].textContent = word));
-        texts.push(...words);
-        matched ||= matches;
+        const texts = [row.dataset.keywords, ...[row.cells[0], heads[column], cell].map(textOf)];
+        const matches =
+          [null, state].includes(choice.get("verdict")) && mentions(texts, choice.get("q") ?? "");
+        tile.className = `tile ${state}${matches ? "" : " dimmed"}`;
+        tile.title = words[2];
+        row.hidden &&= !matches;
       });
-      row.hidden = !matched || !mentions(texts, choice.get("q") ?? "");
     });
-    return [rows, "schedules"];
+    return rows;
   };
 }
 
 function listFilter(choice) {
   const items = [...document.querySelectorAll("[data-framework]")];
+  const version = form.elements.version?.selectedOptions[0].dataset.place;
   for (const item of items) {
-    const found = mentions([item.dataset.keywords, item.textContent], choice.get("q") ?? "");
-    item.hidden = !found || !admits(choice, item.dataset.framework);
+    item.hidden = !(
+      mentions([item.dataset.keywords, item.textContent], choice.get("q") ?? "") &&
+      admits(choice, item.dataset.framework) &&
+      [null, item.dataset.kind].includes(choice.get("kind")) &&
+      (!version || item.dataset.version.split(" ").includes(version))
+    );
+    const marks = item.querySelectorAll(".strip i");
+    marks.forEach((mark, place) => mark.classList.toggle("chosen", String(place) === version));
   }
   for (const section of document.querySelectorAll("section")) {
     section.hidden = !section.querySelector("[data-framework]:not([hidden])");
   }
-  return [items, document.querySelector(".optimizers") ? "optimizers" : "findings"];
+  return items;
 }
 
 function startFilters(form, filter) {
   function apply() {
     const choice = new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
-    const [things, noun] = filter(choice);
+    const things = filter(choice);
     const shown = things.filter((thing) => !thing.hidden).length;
-    form.querySelector("output").textContent = `${shown} of ${things.length} ${noun}`;
+    form.querySelector("output").textContent = `${shown} of ${things.length} ${form.dataset.noun}`;
     form.querySelector("button").hidden = !String(choice);
     document.getElementById("empty").hidden = shown > 0;
     return choice;
@@ -101,6 +125,7 @@ function startFilters(form, filter) {
     const address = new URL(location);
     address.search = apply();
     history.replaceState(null, "", address);
+    keepFilters();
   }
 
   form.addEventListener("input", applyAndRemember);
@@ -119,6 +144,10 @@ function startFilters(form, filter) {
 document.querySelectorAll(".code").forEach(addCopyButton);
 addEventListener("hashchange", revealTarget);
 revealTarget();
+keepFilters();
+
+const ledes = [...document.querySelectorAll("[data-views]")];
+if (ledes.length) showView(ledes);
 
 const form = document.querySelector("form.filters");
 const views = document.querySelector("script#views");
