@@ -30,6 +30,17 @@ def test_python_examples_run(block):
     exec(block, {"__file__": __file__})
 
 
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if "```pycon" in page.read_text()], ids=lambda page: page.stem
+)
+def test_python_sessions_print_what_the_docs_show(page):
+    sessions = re.findall(r"^```pycon\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+    test = doctest.DocTestParser().get_doctest("\n".join(sessions), {}, page.stem, str(page), 0)
+    failed, attempted = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(test)
+    assert attempted
+    assert not failed
+
+
 @pytest.mark.parametrize("name", ["lrparity", "lrparity._api", "lrparity._testing"])
 def test_the_examples_in_the_public_docstrings(name):
     failed, attempted = doctest.testmod(import_module(name))

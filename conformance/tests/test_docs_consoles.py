@@ -10,6 +10,8 @@ import doctest
 import re
 import shlex
 import subprocess
+import sys
+import tomllib
 from pathlib import Path
 
 import click
@@ -46,6 +48,33 @@ def pages_with(is_wanted):
     ]
 
 
+@pytest.fixture
+def pip(monkeypatch, tmp_path):
+    """Registers the adapters of a folder, here or in the clone, as `pip install -q` would."""
+
+    def forget():
+        registry._entries.cache_clear()
+        registry._plugged_in.cache_clear()
+
+    def install(words):
+        folder = Path(words[-1]) if Path(words[-1]).exists() else ROOT / words[-1]
+        project = tomllib.loads((folder / "pyproject.toml").read_text())["project"]
+        entries = project["entry-points"][registry.GROUP].items()
+        info = tmp_path / "installed" / f"{project['name'].replace('-', '_')}.dist-info"
+        info.mkdir(parents=True)
+        (info / "METADATA").write_text(f"Name: {project['name']}\nVersion: {project['version']}\n")
+        lines = f"[{registry.GROUP}]", *(f"{name} = {target}" for name, target in entries)
+        (info / "entry_points.txt").write_text("\n".join(lines))
+        monkeypatch.setattr(sys, "dont_write_bytecode", True)
+        monkeypatch.syspath_prepend(folder.resolve())
+        monkeypatch.syspath_prepend(info.parent)
+        forget()
+        return ""
+
+    yield install
+    forget()
+
+
 def follow(page, run):
     for language, title, block in BLOCK.findall(page.read_text()):
         if title:
@@ -64,8 +93,10 @@ def follow(page, run):
 
 
 @pytest.mark.parametrize("page", pages_with(lambda command: not NEEDS_A_FRAMEWORK.match(command)))
-def test_commands_print_what_the_docs_show(cli, page):
+def test_commands_print_what_the_docs_show(cli, pip, page):
     def run(command, words):
+        if words[0] == "pip":
+            return pip(words)
         assert words[0] in ("lrparity", "python")
         return None if NEEDS_A_FRAMEWORK.match(command) else cli(*words[1:]).output
 
@@ -74,11 +105,13 @@ def test_commands_print_what_the_docs_show(cli, page):
 
 @pytest.mark.framework
 @pytest.mark.parametrize("page", pages_with(NEEDS_A_FRAMEWORK.match))
-def test_commands_that_need_a_framework_print_what_the_docs_show(cli, page):
+def test_commands_that_need_a_framework_print_what_the_docs_show(cli, pip, page):
     """The reader has PyTorch, as `python` and for a scheduler of their own."""
     python = built(registry.load("torch"), print).python
 
     def run(command, words):
+        if words[0] == "pip":
+            return pip(words)
         if words[0] == "python":
             done = subprocess.run(
                 [python, *words[1:]], env=isolated_variables(), capture_output=True

@@ -73,8 +73,10 @@ def test_a_public_wrapper_that_resumes_on_a_copy_of_its_optimizer(cli, tmp_path)
     python = built(registry.load("torch"), print).python
     done = cli("check", f"warmup_scheduler:{call}", "--python", python)
     assert done.exit_code == 1
-    shown = (Path(__file__).parents[2] / "docs/own.md").read_text().split("```text\n")[1]
-    assert done.output.startswith(shown.partition("```")[0])
+    assert "breaks 3 laws: resume, serialisation, getters." in done.output
+    assert "after a resume at step 1, stuck at 0.25 from step 3." in done.output
+    assert "After loading, after_scheduler.optimizer is a copy of the optimizer" in done.output
+    assert "torch.load refuses to read the state, since state['after_scheduler']" in done.output
 
 
 def test_less_usual_styles_are_checked_or_refused_but_not_blamed(tmp_path):
