@@ -81,8 +81,8 @@ def misdocumented(call: Curve, steps: range) -> list[str]:
 def really_applied(call: Curve, steps: range) -> list[str]:
     """Where a fault gives these steps other rates than the call promises."""
     return [
-        f"This goes by the rates that {call.adapter.name} really applies, not by those that it "
-        f"documents: {finding.title} (known as {name}). --documented gives the documented ones."
+        f"This goes by the rates that {call.adapter.name} really applies, not by those that the "
+        f"call asks for: {finding.title} (known as {name}). --documented gives those."
         for name, finding in _showing(call, steps).items()
         if not finding.misdocumented
     ]

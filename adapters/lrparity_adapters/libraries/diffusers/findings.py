@@ -37,7 +37,7 @@ def _by_boundaries(s: Situation) -> Schedule:
 _DIRECT = (
     Finding(
         "step-rules-are-boundaries",
-        "The numbers in step_rules are the steps at which rules end, not their lengths",
+        "The numbers in step_rules are where rules end, not how long they last",
         'The docstring says that "1:10,0.1:20,0.01" applies 0.1 for the next 20 steps. It applies '
         "until step 20, which is for 10. The rules are also sorted by their numbers, and of two "
         "with the same number the first is lost.",
@@ -69,8 +69,8 @@ _DIRECT = (
     _copied("optimizer-loaded-before-building", apis=_ALL),
     _copied(
         "scheduler-state-alone",
-        description="The first update has the rate that the constructor set. PyTorch's "
-        "documentation asks for the optimizer's state too.",
+        description="The current rate is part of the optimizer's state. Without that, the first "
+        "update has the rate that the constructor set.",
         apis=_ALL,
     ),
 )

@@ -83,7 +83,7 @@ def _compiles_a_float_in(s: Situation) -> bool:
 DIRECT = (
     Finding(
         "polynomial-no-decay-steps",
-        "The polynomial schedule divides by zero when the warm-up takes every step",
+        "The polynomial schedule divides by zero if the warm-up takes every step",
         "With num_warmup_steps equal to num_training_steps, the last step of the run divides "
         "by the length of the decay. The other schedules guard that division.",
         apis=(_POLYNOMIAL,),
@@ -192,7 +192,7 @@ DIRECT = (
     ),
     Finding(
         "greedy-negative-metric",
-        "With a relative threshold, GreedyLR raises the rate on a flat negative loss",
+        "With a relative threshold, GreedyLR takes a flat negative loss for a gain",
         "The threshold scales the best metric without regard to its sign. Below zero an equal "
         "or slightly worse metric counts as a gain, where a reduction is documented.",
         apis=_GREEDY,
@@ -241,17 +241,18 @@ DIRECT = (
     Finding(
         "plateau-negative-metric",
         "The plateau schedule takes a flat negative metric for progress",
-        "The fault is in PyTorch's ReduceLROnPlateau, which is returned as it is: a relative "
-        "threshold scales the best metric without regard to its sign. The rate is documented to "
-        "fall when a metric has stopped improving.",
+        "It returns PyTorch's ReduceLROnPlateau, whose relative threshold scales the best metric, "
+        "as documented there. Below zero that lowers the hurdle, so a flat metric never has its "
+        "rate reduced.",
         apis=(_PLATEAU,),
         applies=lambda s: _goes_negative(s) and not _has_no_baseline(s),
         predicts=plateau.with_signed_threshold,
         witnesses=(Witness(f"{_PLATEAU}(factor=0.5, patience=0)", 2, 1.0, metrics=(-2.0,) * 4),),
+        kind="pitfall",
     ),
     Finding(
         "plateau-unit-threshold",
-        "With a relative threshold of 1 or more in mode min, even the first metric is no progress",
+        "With a threshold of 1, the plateau schedule counts the first epoch as bad",
         "The fault is in PyTorch's ReduceLROnPlateau. The best metric starts at infinity, which "
         "such a threshold turns into NaN or minus infinity. So no metric ever becomes the best, "
         "where the first is documented to set the baseline, and the rate falls an epoch early.",
@@ -262,7 +263,7 @@ DIRECT = (
     ),
     Finding(
         "groups-share-one-tensor",
-        "On a plateau, groups that inherit a tensor rate are reduced once for each group",
+        "On a plateau, groups that share a tensor rate are reduced once for each",
         "The fault is in PyTorch's ReduceLROnPlateau, which is returned as it is: groups without a "
         "rate of their own all hold the optimizer's one tensor, and each reduces it in place.",
         apis=(_PLATEAU,),
@@ -302,8 +303,7 @@ DIRECT = (
         "optimizer-loaded-before-building",
         "Building a schedule overwrites the rate that the optimizer has loaded",
         "The constructor sets the rate of step 0, and loading the scheduler's state sets none, so "
-        "the first update has that rate: 0, with a warm-up. PyTorch's documentation warns of this. "
-        "Build the schedule before loading the optimizer's state.",
+        "the first update has that rate: 0, with a warm-up. Later ones are right.",
         apis=_LAMBDAS,
         applies=lambda s: s.way is Way.LOAD_BEFORE_BUILD and s.at,
         predicts=_goes_on_as_built,
@@ -313,8 +313,8 @@ DIRECT = (
     Finding(
         "scheduler-state-alone",
         "Loading only the scheduler's state leaves the rate of step 0",
-        "The first update has the rate that the constructor set, and the plateau schedule goes on "
-        "from there for good. PyTorch's documentation asks for the optimizer's state too.",
+        "The current rate is part of the optimizer's state. Without that, the first update has "
+        "the rate that the constructor set, and the plateau schedule goes on from there for good.",
         apis=(*_LAMBDAS, _PLATEAU),
         applies=lambda s: s.way is Way.LOAD_SCHEDULER_ONLY and s.at,
         predicts=_goes_on_as_built,
@@ -325,7 +325,7 @@ DIRECT = (
         "second-scheduler-inherits-rate",
         "A second schedule that follows a metric starts where the first has left off",
         "These schedules are meant to adjust whatever rate the optimizer has, and keep no "
-        "initial_lr. Set the rate back before building the second one.",
+        "initial_lr.",
         apis=(_PLATEAU, *_GREEDY),
         applies=lambda s: s.way is Way.RESTART_UNRESET,
         predicts=_inherits,

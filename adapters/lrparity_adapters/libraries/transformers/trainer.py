@@ -57,10 +57,10 @@ TRAINER = Trainer(
 TRAINER_FINDINGS = (
     Finding(
         "resume-skips-an-evaluation",
-        "After a resume, a plateau schedule has missed the evaluation of the checkpoint's epoch",
+        "A resumed plateau schedule misses the evaluation of the saved epoch",
         "With evaluation by epoch and saving by steps, a checkpoint at an epoch's last step is "
         "written before that epoch's evaluation, and a resumed training begins with the next "
-        "epoch. A resume is documented as an exact continuation. Give both the same strategy.",
+        "epoch. The schedule never gets that metric, so a reduction comes late or not at all.",
         apis=(TRAINER.api,),
         applies=lambda s: (
             resumes_at_a_validation(s)
@@ -71,7 +71,7 @@ TRAINER_FINDINGS = (
     ),
     Finding(
         "warmup-ratio-rounding",
-        "A warm-up ratio that comes to a whole number of steps can get one step more",
+        "A warm-up ratio that comes to a whole number can get one step more",
         "The warm-up is documented as that ratio of the total steps. The product is rounded up "
         "with its rounding error, so 0.14 of 50 steps is 8, and so is 0.07 of 100.",
         apis=(TRAINER.api,),

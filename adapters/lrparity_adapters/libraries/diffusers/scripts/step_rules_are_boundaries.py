@@ -14,5 +14,5 @@ for _ in range(70):
     scheduler.step()
 observed = rates.count(0.1)
 print(f"observed: {observed} steps at 0.1")
-print("expected: 20, as the docstring says of these very rules")
+print("expected: 20, as in the example of the docstring")
 sys.exit(observed != 20)

@@ -1,35 +1,21 @@
 """A compiled SGD update is compiled anew for each float rate that the schedule sets."""
 
 import sys
-from typing import Any
 
 import torch
-import transformers
-
-graphs: list[Any] = []
-
-
-def count(graph: Any, inputs: Any) -> Any:
-    graphs.append(graph)
-    return torch._dynamo.lookup_backend("aot_eager")(graph, inputs)
-
+from torch._dynamo.testing import CompileCounterWithBackend
+from transformers import get_linear_schedule_with_warmup
 
 weight = torch.zeros(1)
 weight.grad = torch.ones(1)
 optimizer = torch.optim.SGD([weight], lr=1.0)
-scheduler = transformers.get_linear_schedule_with_warmup(optimizer, 0, 8)
-
-
-def step() -> None:
-    optimizer.step()
-    scheduler.step()
-
-
-compiled = torch.compile(step, backend=count)
+scheduler = get_linear_schedule_with_warmup(optimizer, 0, 8)
+compiler = CompileCounterWithBackend("aot_eager")
+update = torch.compile(lambda: (optimizer.step(), scheduler.step()), backend=compiler)
 for _ in range(6):
-    before = len(graphs)
-    compiled()
-observed = len(graphs) - before
+    before = compiler.frame_count
+    update()
+observed = compiler.frame_count - before
 print(f"observed: {observed} new graph(s) for the sixth update")
 print("expected: none")
 sys.exit(observed != 0)

@@ -5,7 +5,7 @@ import sys
 import torch
 from transformers import get_reduce_on_plateau_schedule
 
-groups = [{"params": [torch.zeros(1)]}, {"params": [torch.zeros(1)]}]
+groups = [{"params": [torch.zeros(1)]} for _ in range(2)]
 optimizer = torch.optim.SGD(groups, lr=torch.tensor(1.0))
 scheduler = get_reduce_on_plateau_schedule(optimizer, factor=0.5, patience=0)
 for loss in (1.0, 1.0):
