@@ -22,7 +22,7 @@ ADAPTER = Adapter(
     title="timm",
     rank=5,
     folder=Path(__file__).parent,
-    environment=Environment("timm", ("timm==1.0.32", *PINS), module="timm", upon="torch", alone=()),
+    environment=Environment("timm", ("timm==1.0.32", *PINS), upon="torch", alone=()),
     imports="import timm.scheduler",
     bindings=BINDINGS,
     express=express,

@@ -106,7 +106,7 @@ _FINDINGS = (
     ),
     Finding(
         "cycle-length-rounding",
-        "With a fractional cycle_mul, the training is an epoch too short",
+        "With a fractional cycle_mul, the training can be an epoch too short",
         "get_cycle_length() rounds a floating-point geometric sum down, so the number of epochs "
         "that the factory returns can be one less than the cycles last, even for a single cycle.",
         apis=(_FACTORY,),
@@ -132,7 +132,7 @@ _FINDINGS = (
     ),
     Finding(
         "step-zero-interval",
-        "StepLRScheduler accepts decay_t=0, and divides by it after the warm-up",
+        "StepLRScheduler accepts decay_t=0, and later divides by it",
         "Its siblings refuse a length of 0 when they are built.",
         apis=("StepLRScheduler",),
         applies=lambda s: s.args.decay_t == 0,
@@ -170,7 +170,7 @@ _FINDINGS = (
     ),
     Finding(
         "plateau-stuck-at-warmup-rate",
-        "A PlateauLRScheduler that starts after its warm-up stays at warmup_lr_init",
+        "A PlateauLRScheduler started after its warm-up stays at warmup_lr_init",
         "The constructor sets the warm-up's first rate, and only the warm-up's own epochs raise "
         "it. A run that resumes later trains at that rate, where a restart of the plateau logic "
         "is documented.",
@@ -187,7 +187,7 @@ _FINDINGS = (
     ),
     Finding(
         "groups-share-one-tensor",
-        "On a plateau, groups that inherit a tensor rate are reduced once for each group",
+        "On a plateau, groups that share a tensor rate are reduced once for each",
         "The fault is in PyTorch's ReduceLROnPlateau, which it wraps: groups without a rate of "
         "their own all hold the optimizer's one tensor, and each reduces it in place.",
         apis=(_PLATEAU,),
@@ -243,17 +243,18 @@ _FINDINGS = (
     Finding(
         "plateau-negative-metric",
         "PlateauLRScheduler takes a flat negative metric for progress",
-        "The fault is in PyTorch's ReduceLROnPlateau, which it wraps: the threshold scales the "
-        "best metric without regard to its sign. Below zero an equal or slightly worse metric "
-        "counts as a gain, where a decay is documented.",
+        "It wraps PyTorch's ReduceLROnPlateau, whose relative threshold scales the best metric, "
+        "as documented there. Below zero that lowers the hurdle, so an equal or slightly worse "
+        "metric counts as a gain.",
         apis=(_PLATEAU,),
         applies=lambda s: _goes_negative(s) and not _has_no_baseline(s),
         predicts=lambda s: plateau.with_fault(s, signed_threshold=True),
         witnesses=(Witness("PlateauLRScheduler(0.5, 0)", 2, 1.0, metrics=(-2.0,) * 4),),
+        kind="pitfall",
     ),
     Finding(
         "plateau-unit-threshold",
-        "With a threshold of 1 or more in mode min, even the first metric is no progress",
+        "With a threshold of 1, PlateauLRScheduler counts the first epoch as bad",
         "The fault is in PyTorch's ReduceLROnPlateau. The best metric starts at infinity, which "
         "such a threshold turns into NaN or minus infinity. So no metric ever becomes the best, "
         "where the first is documented to set the baseline, and the rate falls an epoch early.",
@@ -264,7 +265,7 @@ _FINDINGS = (
     ),
     Finding(
         "float-value-recompiles",
-        "A compiled SGD step is compiled anew for each float rate, weight decay or noise",
+        "A compiled SGD step is compiled anew for each float rate, decay or noise",
         "A float is a constant of the graph. The values stay right, but each costs a compilation, "
         "until torch.compile reaches its limit and runs eagerly. PyTorch's recipe for compiled "
         "optimizers says to wrap the rate in a tensor, but noise and weight decay stay floats.",
@@ -279,9 +280,9 @@ _FINDINGS = (
     Finding(
         "optimizer-loaded-before-building",
         "Building a scheduler overwrites the rate that the optimizer has loaded",
-        "The constructor sets the rate of index 0, and loading the scheduler's state sets none, so "
-        "the first epoch trains at that rate. The schedulers are meant to be told their index: "
-        "call step(start_epoch). A PlateauLRScheduler past its warm-up goes on from that rate.",
+        "The constructor sets the rate of index 0, and loading the scheduler's state sets none, "
+        "so the first epoch trains at that rate. A PlateauLRScheduler past its warm-up goes on "
+        "from that rate.",
         apis=(*_CLASSES, _OWN),
         applies=lambda s: s.way is Way.LOAD_BEFORE_BUILD and s.at,
         predicts=_goes_on_as_built,
@@ -293,8 +294,8 @@ _FINDINGS = (
         "scheduler-state-alone",
         "Loading only the scheduler's state leaves the rate of index 0",
         "The state holds neither the index nor the rate, by design, so the first epoch trains at "
-        "the rate that the constructor set. Load the optimizer's state too, or call "
-        "step(start_epoch). A PlateauLRScheduler past its warm-up goes on from that rate.",
+        "the rate that the constructor set. A PlateauLRScheduler past its warm-up goes on from "
+        "that rate.",
         apis=(*_CLASSES, _OWN),
         applies=lambda s: s.way is Way.LOAD_SCHEDULER_ONLY and s.at,
         predicts=_goes_on_as_built,
@@ -304,10 +305,9 @@ _FINDINGS = (
     ),
     Finding(
         "second-scheduler-inherits-rate",
-        "With a tensor rate, a second PlateauLRScheduler starts where the first has left off",
+        "With a tensor rate, a second PlateauLRScheduler inherits the reduced rate",
         "A new scheduler starts from the group's initial_lr. Without a warm-up that is the very "
-        "tensor which PyTorch's ReduceLROnPlateau reduces in place, as it is meant to. Set "
-        "initial_lr back before building the second scheduler.",
+        "tensor which PyTorch's ReduceLROnPlateau reduces in place, as it is meant to.",
         apis=(_PLATEAU,),
         applies=lambda s: s.way in plateau.RESTARTS and plateau.reduces_in_place(s),
         predicts=lambda s: plateau.with_fault(s, inherits=True),

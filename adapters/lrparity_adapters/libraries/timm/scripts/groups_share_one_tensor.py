@@ -9,7 +9,7 @@ if spec := importlib.util.find_spec("timm"):  # skip timm's __init__, which need
     sys.modules["timm"] = importlib.util.module_from_spec(spec)
 schedulers = importlib.import_module("timm.scheduler")
 
-groups = [{"params": [torch.zeros(1)]}, {"params": [torch.zeros(1)]}]
+groups = [{"params": [torch.zeros(1)]} for _ in range(2)]
 optimizer = torch.optim.SGD(groups, lr=torch.tensor(1.0))
 scheduler = schedulers.PlateauLRScheduler(optimizer, decay_rate=0.5, patience_t=0)
 for epoch in (1, 2):

@@ -13,11 +13,12 @@ schedulers = importlib.import_module("timm.scheduler")
 
 optimizer = torch.optim.SGD([torch.zeros(1)], lr=1.0)
 scheduler = schedulers.WSDLRScheduler(optimizer, 10, 4, decay_fn=lambda frac: 1 - frac)
+state = scheduler.state_dict()
 try:
-    torch.save(scheduler.state_dict(), io.BytesIO())
+    torch.save(state, io.BytesIO())
     observed = "saved"
 except pickle.PicklingError as error:
-    observed = repr(error)
+    observed = type(error).__name__
 print(f"observed: {observed}")
 print("expected: saved, as for the named decay functions")
 sys.exit(observed != "saved")
