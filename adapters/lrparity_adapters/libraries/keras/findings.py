@@ -166,10 +166,10 @@ FINDINGS = (
     ),
     Finding(
         "polynomial-end-under-jit",
-        "Compiled, a polynomial with a fractional power ends in NaN",
+        "Compiled, a polynomial with a fractional power can end in NaN",
         "XLA turns 1 - step / decay_steps into a fused multiply-add with a rounded reciprocal, "
-        "which is not 0 at the end. A root of it, as in the documented example, is NaN or far from "
-        "0, where end_learning_rate is promised. It needs a processor with FMA.",
+        "which for most lengths is not 0 at the end. A root of it is NaN or a little above 0, "
+        "where end_learning_rate is promised. It needs a processor with FMA.",
         ("PolynomialDecay",),
         (Witness("keras.PolynomialDecay(0.1, 10, 0.01, power=0.5)", 10, "nan", mode="jit"),),
         applies=lambda s: (
@@ -199,7 +199,7 @@ FINDINGS = (
     ),
     Finding(
         "restart-missed",
-        "CosineDecayRestarts gives its minimum in place of the peak at some restarts",
+        "CosineDecayRestarts gives its minimum, not its peak, at some restarts",
         "The period is the floor of a quotient of float32 logarithms, which can fall just short "
         "of a whole number. With the default t_mul that happens at the 13th restart.",
         ("CosineDecayRestarts",),
@@ -243,7 +243,7 @@ FINDINGS = (
     ),
     Finding(
         "plateau-nan-best",
-        "After a first metric of NaN, ReduceLROnPlateau never sees an improvement",
+        "After a first metric of NaN, ReduceLROnPlateau sees no improvement",
         "The first metric becomes the best unchecked, and nothing compares below NaN. The rate "
         "is then reduced again and again while the metric improves.",
         _PLATEAU,
@@ -284,7 +284,7 @@ FINDINGS = (
     ),
     Finding(
         "warmup-formula-omits-start",
-        "The documented formula of CosineDecay's warm-up leaves out the initial rate",
+        "CosineDecay's documented warm-up formula leaves out the initial rate",
         "The formula rises from 0 to warmup_target - initial_learning_rate. The code rises from "
         "initial_learning_rate to warmup_target, as the text above the formula says.",
         ("CosineDecay",),
@@ -295,7 +295,7 @@ FINDINGS = (
         "A compiled model ignores a schedule that is assigned after its first fit",
         "The first schedule is part of the cached train function. optimizer.learning_rate reports "
         "the new one, while fit goes on applying the old one without a warning. Eager training "
-        "applies the new one. Call compile again after the assignment.",
+        "applies the new one.",
         ("SGD",),
         (_contract("new-schedule-reaches-a-compiled-fit", saying="reports 0.25, applies 1.0"),),
     ),
@@ -353,7 +353,7 @@ FINDINGS = (
         "load_weights starts the schedule over unless the optimizer is built first",
         "The count of steps is a variable of the optimizer. Before compile there is no optimizer "
         "to load it into. After compile, one with slots, such as Adam, is skipped with a warning "
-        "until it is built. Use load_model, or call optimizer.build before load_weights.",
+        "until it is built.",
         _SCHEDULES,
         (Witness("keras.ExponentialDecay(1.0, 1, 0.5)", 1, 1.0, "resume"),),
         applies=_loses_the_count,
@@ -364,7 +364,7 @@ FINDINGS = (
         "second-schedule-inherits-state",
         "A second schedule on the same optimizer does not start at its beginning",
         "By design, a schedule is given the optimizer's step. A second one therefore begins where "
-        "the first one stopped, usually past its own end. Compile with a new optimizer.",
+        "the first one stopped, usually past its own end.",
         _SCHEDULES,
         (Witness("keras.PolynomialDecay(1.0, 4, 0.25)", 0, 0.25, "reuse"),),
         applies=lambda s: s.way is Way.RESTART_UNRESET,
@@ -375,7 +375,7 @@ FINDINGS = (
         "second-scheduler-inherits-rate",
         "A second fit starts from the rate that a callback left behind",
         "By design, both callbacks work on the optimizer's current rate, and nothing sets it back "
-        "when fit ends. Assign optimizer.learning_rate before the next run.",
+        "when fit ends.",
         ("LearningRateScheduler", *_PLATEAU),
         (
             Witness(

@@ -84,9 +84,9 @@ ON_TENSORFLOW = _findings(
     ),
     Finding(
         "mixed-values-refused",
-        "PiecewiseConstantDecay fails at the first update if whole numbers stand among its floats",
-        "The documentation asks for values of one type. JAX and PyTorch take [1.0, 0.5, 0] all the "
-        "same, while TensorFlow accepts the call and then raises in training. Write 0.0.",
+        "PiecewiseConstantDecay fails in training on a whole number among floats",
+        "The documentation asks for values of one type. JAX and PyTorch take [1.0, 0.5, 0] all "
+        "the same, while TensorFlow accepts the call and then raises at the first update.",
         ("PiecewiseConstantDecay",),
         (Witness("keras.PiecewiseConstantDecay([2], [1.0, 0])", 0, "InvalidArgumentError"),),
         applies=lambda s: s.valid and len(set(map(type, s.args.values))) > 1,
@@ -110,7 +110,7 @@ ON_TORCH = _findings(
     ),
     Finding(
         "first-weight-sets-the-dtype",
-        "One bfloat16 weight at the front keeps Adam from training any float32 weight",
+        "A first weight in bfloat16 keeps Adam from training the float32 ones",
         "On PyTorch, Adam casts the rate and the betas to the dtype of the first weight, for all "
         "weights. In bfloat16 the default beta_2 is 1, so nothing moves, and with other betas the "
         "rate has only three digits. JAX and TensorFlow cast for each weight.",

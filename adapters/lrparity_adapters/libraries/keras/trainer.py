@@ -60,7 +60,7 @@ FINDINGS = (
         "Under gradient_accumulation_steps, a schedule advances with every batch",
         "As documented, a schedule is given the count of batches, while optimizer.iterations "
         "reports that of updates. A schedule whose length is given in updates therefore ends too "
-        "early, and its first rate is never applied. Give its lengths in batches.",
+        "early, and its first rate is never applied.",
         (FIT.api,),
         (Witness("halving.full-groups", 1, 0.5, "accumulation"),),
         applies=lambda s: s.regimen.per == "update" and s.regimen.accumulation > 1,
@@ -68,11 +68,11 @@ FINDINGS = (
     ),
     Finding(
         "backup-repeats-an-epoch",
-        "With a number as save_freq, BackupAndRestore runs an epoch's schedule twice",
+        "With a number as save_freq, BackupAndRestore repeats an epoch's schedule",
         "The documented state is the weights and the epoch, so the interrupted epoch starts over, "
-        "even if its last batch was saved. The optimizer is not set back with it. A schedule "
-        "runs past its end by the repeated batches, and a LearningRateScheduler that works from "
-        "the current rate cuts it twice. Leave save_freq at 'epoch'.",
+        "even if its last batch was saved. The optimizer is not set back with it. A schedule runs "
+        "past its end by the repeated batches, and a LearningRateScheduler that works from the "
+        "current rate cuts it twice.",
         (FIT.api,),
         (
             Witness("halving-backed-up.mid-epoch", 8, 0.5**8, "checkpoint"),

@@ -11,9 +11,9 @@ optimizer, weight = keras.optimizers.Adafactor(flat, relative_step=False), keras
 optimizer.build([weight])
 optimizer.iterations.assign(39_999)
 optimizer.apply([keras.ops.ones(())], [weight])
-observed = 1 - float(weight.numpy())  # The update is clipped to the rate times the weight.
-expected = float(optimizer.learning_rate)
+applied = 1 - float(weight.numpy())  # The update is clipped to the rate times the weight.
+observed, expected = round(applied / float(optimizer.learning_rate), 3), 1.0
 
-print("observed", observed)
+print("observed", observed, "times the reported rate at step 39,999")
 print("expected", expected)
 sys.exit(abs(observed - expected) > 1e-6)

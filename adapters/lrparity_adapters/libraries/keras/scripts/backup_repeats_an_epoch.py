@@ -18,17 +18,13 @@ def last_rate(*callbacks: keras.callbacks.Callback) -> float:
     return float(model.optimizer.learning_rate.numpy())
 
 
-class Interruption(keras.callbacks.Callback):  # type: ignore[misc]
-    def on_train_batch_end(self, batch: int, logs: object = None) -> None:
-        raise InterruptedError
-
-
 with tempfile.TemporaryDirectory() as folder:
+    backups = [keras.callbacks.BackupAndRestore(f"{folder}/b", save_freq=1) for _ in range(2)]
+    interruption = keras.callbacks.LambdaCallback(on_train_batch_end=lambda batch, logs: 1 / 0)
     try:
-        last_rate(keras.callbacks.BackupAndRestore(f"{folder}/backup", save_freq=1), Interruption())
-    except InterruptedError:
-        observed = last_rate(keras.callbacks.BackupAndRestore(f"{folder}/backup", save_freq=1))
-expected = last_rate()
+        last_rate(backups[0], interruption)
+    except ZeroDivisionError:
+        observed, expected = last_rate(backups[1]), last_rate()
 
 print("observed", observed)
 print("expected", expected)

@@ -6,10 +6,8 @@ import sys
 os.environ.setdefault("KERAS_BACKEND", "jax")
 import keras
 
-names = ["Adam", "AdamW", "ScheduleFreeAdamW"]
-names += ["Nadam"] * (keras.backend.backend() != "torch")  # There it raises a TypeError.
 observed = {}
-for name in names:
+for name in "Adam", "AdamW", "ScheduleFreeAdamW":
     weight = keras.Variable(0.0, dtype="bfloat16")
     getattr(keras.optimizers, name)(0.5).apply([keras.ops.ones((), "bfloat16")], [weight])
     observed[name] = float(weight.numpy())

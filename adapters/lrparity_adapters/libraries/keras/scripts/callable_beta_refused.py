@@ -11,9 +11,9 @@ for name in "Adam", "AdamW", "Nadam", "Lamb", "Lion", "ScheduleFreeAdamW":
     try:
         optimizer = getattr(keras.optimizers, name)(0.5, beta_1=lambda: 0.5)
         optimizer.apply([keras.ops.ones(())], [keras.Variable(0.0)])
-    except (TypeError, ValueError) as error:
-        failed.append(f"{type(error).__name__} from {name}")
+    except (TypeError, ValueError):
+        failed.append(name)
 
-print("observed", ", ".join(failed) or "no exception")
+print("observed", f"an exception from {', '.join(failed)}" if failed else "no exception")
 print("expected no exception")
 sys.exit(bool(failed))

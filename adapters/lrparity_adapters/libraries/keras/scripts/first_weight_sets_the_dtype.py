@@ -6,9 +6,10 @@ import sys
 os.environ.setdefault("KERAS_BACKEND", "torch")
 import keras
 
-weights = [keras.Variable(0.0, dtype="bfloat16"), keras.Variable(0.0)]
+narrow, wide = keras.Variable(0.0, dtype="bfloat16"), keras.Variable(0.0)
+weights = [narrow, wide]
 keras.optimizers.Adam(0.5).apply([keras.ops.ones((), each.dtype) for each in weights], weights)
-observed, expected = float(weights[1].numpy()), -0.5
+observed, expected = float(wide.numpy()), -0.5
 
 print("observed", observed)
 print("expected", expected)

@@ -6,7 +6,7 @@ import sys
 os.environ.setdefault("KERAS_BACKEND", "jax")
 import keras
 
-# The example with warm-up from the documentation: warmup_target is cast to int, and becomes 0.
+# The example with a warm-up from the documentation: warmup_target is cast to int, and becomes 0.
 try:
     schedule = keras.optimizers.schedules.CosineDecay(0, 1000, warmup_target=0.1, warmup_steps=1000)
 except ValueError as refusal:

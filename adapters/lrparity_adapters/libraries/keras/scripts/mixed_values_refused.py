@@ -12,7 +12,7 @@ print("expected", 1.0)
 try:
     observed = float(schedule(0))
 except Exception as error:
-    print("observed", repr(error))
+    print("observed", type(error).__name__)
     sys.exit(1)
 print("observed", observed)
 sys.exit(observed != 1.0)

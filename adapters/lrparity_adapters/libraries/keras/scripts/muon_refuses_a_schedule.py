@@ -6,11 +6,12 @@ import sys
 os.environ.setdefault("KERAS_BACKEND", "tensorflow")
 import keras
 
-gradient = keras.ops.ones((2, 2), "float16")
+weight = keras.Variable("ones", (2, 2), dtype="float16")
 optimizer = keras.optimizers.Muon(keras.optimizers.schedules.ExponentialDecay(0.25, 1, 0.5))
+print("expected an update, as with a number for the rate")
 try:
-    optimizer.apply([gradient], [keras.Variable(gradient, dtype="float16")])
+    optimizer.apply([keras.ops.ones((2, 2), weight.dtype)], [weight])
 except Exception as error:
     print("observed", type(error).__name__)
-    print("expected an update, as with a number for the rate")
     sys.exit(1)
+print("observed an update")

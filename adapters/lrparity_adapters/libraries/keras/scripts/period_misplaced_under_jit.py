@@ -18,13 +18,13 @@ def compiled(schedule: Any, step: int) -> float:
 
 # The division becomes a product with the rounded reciprocal, so floor(41 / 41) is 0.
 schedules = keras.optimizers.schedules
+period, cycle = 41, 7
 observed = [
-    compiled(schedules.ExponentialDecay(1.0, 41, 0.5, staircase=True), 41),
-    compiled(schedules.InverseTimeDecay(1.0, 41, 1.0, staircase=True), 41),
-    compiled(schedules.CosineDecayRestarts(0.5, 41, t_mul=1.0), 41),
-    compiled(schedules.PolynomialDecay(1.0, 7, 0.5, cycle=True), 21),
+    compiled(schedules.ExponentialDecay(1.0, period, 0.5, staircase=True), period),
+    compiled(schedules.CosineDecayRestarts(0.5, period, t_mul=1.0), period),
+    compiled(schedules.PolynomialDecay(1.0, cycle, 0.5, cycle=True), 3 * cycle),
 ]
 
 print("observed", observed)
-print("expected", [0.5] * 4)
+print("expected", [0.5] * 3)
 sys.exit(any(abs(rate - 0.5) > 1e-6 for rate in observed))

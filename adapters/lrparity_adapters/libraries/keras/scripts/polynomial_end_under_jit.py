@@ -22,6 +22,6 @@ for steps in (10, 100):
     schedule = keras.optimizers.schedules.PolynomialDecay(0.1, steps, 0.0, power=0.5)
     observed.append(compiled(schedule, steps))
 
-print("observed", observed, "at the end of 10 and of 100 steps")
+print("observed", observed, "at the ends of two decays")
 print("expected", [0.0, 0.0])
 sys.exit(observed != [0.0, 0.0])

@@ -7,7 +7,7 @@ os.environ.setdefault("KERAS_BACKEND", "jax")
 import keras
 import numpy as np
 
-halving = keras.optimizers.schedules.ExponentialDecay(1.0, 1, 0.5)
+halving = keras.optimizers.schedules.ExponentialDecay(1.0, 1, 0.5, staircase=True)
 model = keras.Sequential([keras.Input((1,)), keras.layers.Dense(1)])
 model.compile(keras.optimizers.SGD(halving, gradient_accumulation_steps=2), loss=lambda _, y: y)
 biases = [0.0]  # The bias has a gradient of 1.

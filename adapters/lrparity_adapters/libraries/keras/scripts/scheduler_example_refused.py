@@ -17,7 +17,7 @@ print("expected", 0.00607)
 try:
     model.fit(np.zeros((5, 20)), np.zeros(5), epochs=15, callbacks=[callback], verbose=0)
 except ValueError as error:
-    print("observed", repr(error))
+    print("observed", type(error).__name__, "at the eleventh epoch")
     sys.exit(1)
 observed = round(float(model.optimizer.learning_rate.numpy()), 5)
 print("observed", observed)

@@ -14,5 +14,5 @@ except ValueError as refusal:
     sys.exit(0)
 observed = float(schedule(8))
 
-print("observed", observed, "at step 8, after periods of 4, 2, 1, ... steps")
+print("observed", observed, "at step 8")
 sys.exit(not 0 <= observed <= 1)
