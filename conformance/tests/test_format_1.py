@@ -74,7 +74,8 @@ def test_the_site_is_built_from_them():
     assert lrparity("report baseline candidate shards --html site").exit_code == 0
     assert "It compared 21 results" in Path("site/frameworks/jax.html").read_text(encoding="utf-8")
     page = Path("site/findings/torch/rebuild-decays-twice.html").read_text(encoding="utf-8")
-    assert "<dd>After a resume</dd>" in page
+    assert "<dd>rebuild</dd>" in page
+    assert "Ungraded" in page
 
 
 @pytest.mark.framework

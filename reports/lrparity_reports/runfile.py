@@ -196,7 +196,7 @@ class Expression(_Record, frozen=True):
     curve: Curve
     docs: str
     setup: str = ""
-    """Code that defines what the call needs beside the target's imports, such as `optimizer`."""
+    """All the code that the call needs before it: the imports, and perhaps `optimizer`."""
 
 
 class Channel(_Record, frozen=True):

@@ -310,15 +310,10 @@ def test_a_long_call_is_broken_into_lines_and_means_the_same():
 
 def test_a_snippet_builds_its_optimizer_or_says_that_it_lacks_one():
     old = Expression("toy.Step(optimizer, 3)", 0.1, STAIRS, "")
-    new = replace(old, setup="import toy\nimport base\n\noptimizer = base.SGD(lr=0.1)")
-    call = "\nscheduler = toy.Step(optimizer, 3)"
-    assert (
-        snippet("import toy", old) == f"import toy\n\n# First build `optimizer` with lr=0.1.{call}"
-    )
-    assert (
-        snippet("import toy", new)
-        == f"import toy\nimport base\n\noptimizer = base.SGD(lr=0.1){call}"
-    )
+    new = replace(old, setup="import toy\n\noptimizer = toy.SGD(lr=0.1)")
+    call = "\n\nscheduler = toy.Step(optimizer, 3)"
+    assert snippet("import toy", new) == new.setup + call
+    assert snippet("import toy", old).endswith(f"needs an optimizer whose rate is 0.1.{call}")
 
 
 @pytest.mark.parametrize("last", [0.25, 0.26])

@@ -75,7 +75,7 @@ def sample_runs(make):
     pitfall = replace(fault, trace="after a rebuild", finding="surprises")
 
     def row(name, curve):
-        text, setup = f"toy.{name.title()}(optimizer)", "optimizer = toy.SGD(lr=0.1)"
+        text, setup = f"toy.{name.title()}(optimizer)", "optimizer = toy.SGD()"
         call = Expression(text, 0.1, curve, DOCS, setup) if curve else None
         moved = [Channel("momentum", "toy.Cosine(3)", 0.1, stairs)] if name == "cosine" else []
         words = name, name.title(), r"\eta\,\gamma^{t}", "Falls.", DOCS
@@ -464,7 +464,7 @@ def test_a_schedule_shows_its_formula_dialects_and_calls(page, served):
     page.get_by_role("button", name="Copy").first.click()
     expect(page.get_by_role("button", name="Copied")).to_be_visible()
     copied = page.evaluate("navigator.clipboard.readText()")
-    assert copied == "import toy\n\noptimizer = toy.SGD(lr=0.1)\nscheduler = toy.Step(optimizer)"
+    assert copied == "optimizer = toy.SGD()\n\nscheduler = toy.Step(optimizer)"
 
 
 def test_versions_show_what_appeared_and_what_the_gate_says(page, home):

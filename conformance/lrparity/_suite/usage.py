@@ -17,8 +17,11 @@ class Usage(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaul
     """How the `resume` check loads a state, in the library's own terms."""
     rebuilding: str = ""
     """The same for the `rebuild` check."""
+    imports: str = ""
+    """In place of the adapter's, where those do not run as they are."""
     optimizers: dict[str, str] = {}
-    """For "sgd" and "adam": code that builds `optimizer` with the keyword `{arguments}`."""
+    """For "sgd" and "adam": code that builds `optimizer` with the keyword `{arguments}`. Its
+    first line imports what it needs."""
     definitions: dict[str, str] = {}
     """For an API that only the driver offers: code that defines its last name."""
 
@@ -28,15 +31,20 @@ class Usage(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaul
         return {label: words for label, words in ways.items() if words}
 
     def runnable(self, subject: Subject) -> tuple[str, str]:
-        """The code that a call needs before it, and the call as it is written after that."""
-        call, blocks = subject.case.call.source, []
+        """All the code that a call needs before it, and the call as it is written after that."""
+        call, optimizer = subject.case.call.source, self.optimizers.get(subject.case.optimizer)
+        imports, blocks = [self.imports.strip() or subject.adapter.imports], []
+        if optimizer and re.search(r"[(=]optimizer\b", call):
+            needed, _, code = optimizer.partition("\n")
+            imports.append(needed)
+            blocks.append(code.format(arguments=", ".join(_arguments(subject))))
+        elif subject.takes_optimizer:
+            blocks.append(f"# It goes with an optimizer whose rate is {subject.case.lr!r}.")
         for api in self.definitions.keys() & {each.api for each in subject.case.call.walk()}:
             call = call.replace(f"{api}(", f"{api.rpartition('.')[2]}(")
             blocks.append(self.definitions[api])
-        if re.search(r"[(=]optimizer\b", call):
-            code = self.optimizers.get(subject.case.optimizer, "")
-            blocks.insert(0, code.format(arguments=", ".join(_arguments(subject))))
-        return "\n\n".join(blocks).strip(), call
+        blocks.insert(0, "\n".join(dict.fromkeys(imports)))
+        return "\n\n".join(block.strip() for block in blocks), call
 
 
 def _arguments(subject: Subject) -> list[str]:

@@ -11,15 +11,9 @@ _INDENT = " " * 4
 
 def snippet(imports: str, given: Expression | Channel) -> str:
     """It runs as it is, unless its run is too old to say how the optimizer is built."""
-    setup = given.setup.splitlines()
-    more = [line for line in setup if line.startswith("import ") and line != imports]
-    body = "\n".join(line for line in setup if not line.startswith("import ")).strip()
-    takes_optimizer = re.search(r"[(=]optimizer\b", given.call)
-    if given.lr is not None and not body:
-        what = "First build `optimizer`" if takes_optimizer else "It goes with an optimizer"
-        body = f"# {what} with lr={given.lr}."
-    call = f"{'scheduler' if takes_optimizer else 'schedule'} = {laid_out(given.call)}"
-    return "\n".join([imports, *more, "", *filter(None, [body]), call])
+    lacking = "" if given.lr is None else f"\n\n# It needs an optimizer whose rate is {given.lr}."
+    name = "scheduler" if re.search(r"[(=]optimizer\b", given.call) else "schedule"
+    return f"{given.setup or imports + lacking}\n\n{name} = {laid_out(given.call)}"
 
 
 def laid_out(call: str) -> str:
