@@ -96,6 +96,8 @@ def _refuse_what_it_lacks(job: Job, regimen: Regimen) -> None:
         raise Unsupported("fit validates only at the end of an epoch")
     if job.setup.is_graph and regimen.accumulation > 1:
         raise Unsupported("fit accumulates only in dygraph mode")
+    if job.setup.execution == "pir" and regimen.overflows:
+        raise Unsupported("in PIR, fit has no loss scaler")
 
 
 @contextmanager
@@ -113,7 +115,8 @@ def _as_a_new_process(job: Job) -> Iterator[None]:
 def fit_model(job: Job, built: Any, regimen: Regimen, folder: Path, begin: int) -> Fitted:
     """`built` is a scheduler or, if the regimen has one, its callback."""
     _refuse_what_it_lacks(job, regimen)
-    dtype, done = job.setup.dtype, begin // regimen.batches
+    dtype = "float32" if regimen.overflows else job.setup.dtype  # No loss scaler takes float64.
+    done = begin // regimen.batches
     metric = Scripted((job.metrics or [])[begin // (regimen.validates or 1) :])
     watch, by_epoch = Watch(metric), regimen.per == "epoch"
     stepper = paddle.callbacks.LRScheduler(by_step=not by_epoch, by_epoch=by_epoch)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import platform
 import runpy
 import time
@@ -25,6 +26,7 @@ def serve(driver_file: str, requests: IO[str], replies: IO[str]) -> None:
     reply(_hello(driver, began))
     for batch in requests:
         jobs = [Job.read(fields) for fields in json.loads(batch)]
+        _show_gpus_for(jobs[0].setup.place)
         began = time.perf_counter()
         driver.prepare(jobs)
         for job in jobs:
@@ -32,6 +34,12 @@ def serve(driver_file: str, requests: IO[str], replies: IO[str]) -> None:
             result.seconds = time.perf_counter() - began
             reply(result)
             began = time.perf_counter()
+
+
+def _show_gpus_for(place: str) -> None:
+    """One or none. Trainers spread over all that they see, and what has seen one cannot fork."""
+    first = os.environ.get("CUDA_VISIBLE_DEVICES", "0").partition(",")[0]
+    os.environ["CUDA_VISIBLE_DEVICES"] = first if place == "gpu" else ""
 
 
 def _hello(driver: Driver, began: float) -> Hello:

@@ -10,6 +10,7 @@ import numpy as np
 from caffe2.proto import caffe2_pb2
 from caffe2.python import core, workspace
 
+from lrparity_adapters.backends.gpus import proven
 from lrparity_adapters.worker.messages import Group, Job
 from lrparity_adapters.worker.training import Driver, Measured, Training, applied
 
@@ -109,9 +110,8 @@ class Caffe2Backend(Driver):
         self.namespace: dict[str, Any] = {"core": core, "np": np, "workspace": workspace}
 
     def gpu(self) -> str | None:
-        if workspace.has_gpu_support and workspace.NumGpuDevices():
-            return str(workspace.GetDeviceProperties(0)["name"])
-        return None
+        is_listed = workspace.has_gpu_support and workspace.NumGpuDevices()
+        return proven("caffe2") if is_listed else None
 
     def start(self, job: Job, groups: Sequence[Group]) -> Training:
         return Caffe2Training(self, job)

@@ -15,6 +15,7 @@ import jax
 import numpy as np
 import optax
 
+from lrparity_adapters.backends.gpus import proven
 from lrparity_adapters.backends.jax.descent import OptaxDescent
 from lrparity_adapters.backends.jax.updates import (
     SCAN_LENGTH,
@@ -133,10 +134,7 @@ class JaxBackend(Driver):
         self.alone: dict[tuple[Any, ...], tuple[Update, Run]] = {}
 
     def gpu(self) -> str | None:
-        try:
-            return str(jax.devices("gpu")[0].device_kind)
-        except RuntimeError:
-            return None
+        return proven("jax") if jax.default_backend() == "gpu" else None
 
     def start(self, job: Job, groups: Sequence[Group]) -> Training:
         key = _identity(job, groups)

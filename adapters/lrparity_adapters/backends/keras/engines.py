@@ -11,6 +11,7 @@ from typing import Any
 
 import keras
 
+from lrparity_adapters.backends.gpus import proven
 from lrparity_adapters.worker.messages import Job
 
 
@@ -46,10 +47,7 @@ def _never_eager(model: Any, is_eager: Callable[..., bool]) -> Callable[[], bool
 
 class OnJax(Engine):
     def gpu(self) -> str | None:
-        try:
-            return str(self.module.devices("gpu")[0].device_kind)
-        except RuntimeError:
-            return None
+        return proven("jax") if self.module.default_backend() == "gpu" else None
 
     def place(self, weight: Any) -> str:
         (device,) = weight.value.devices()
@@ -71,9 +69,7 @@ class OnJax(Engine):
 
 class OnTensorFlow(Engine):
     def gpu(self) -> str | None:
-        config = self.module.config
-        details = map(config.experimental.get_device_details, config.list_physical_devices("GPU"))
-        return next((str(each.get("device_name", "GPU")) for each in details), None)
+        return proven("tensorflow") if self.module.config.list_physical_devices("GPU") else None
 
     def place(self, weight: Any) -> str:
         return str(self.module.DeviceSpec.from_string(weight.value.device).device_type.lower())
@@ -93,8 +89,7 @@ class OnTorch(Engine):
         self.module.set_num_threads(1)
 
     def gpu(self) -> str | None:
-        cuda = self.module.cuda
-        return cuda.get_device_name() if cuda.is_available() else None
+        return proven("torch") if self.module.cuda.is_available() else None
 
     def place(self, weight: Any) -> str:
         return "gpu" if weight.value.is_cuda else str(weight.value.device.type)

@@ -12,6 +12,7 @@ from typing import Any
 import mindspore
 from mindspore.experimental.optim import lr_scheduler
 
+from lrparity_adapters.backends.gpus import proven
 from lrparity_adapters.backends.mindspore.descent import MindSporeDescent
 from lrparity_adapters.backends.mindspore.graphs import jit_step
 from lrparity_adapters.backends.mindspore.probes import (
@@ -43,9 +44,7 @@ class MindSporeBackend(Driver):
         mindspore.runtime.launch_blocking()
 
     def gpu(self) -> str | None:
-        if mindspore.device_context.gpu.is_available():
-            return str(mindspore.hal.get_device_name(0, "GPU"))
-        return None
+        return proven("mindspore") if mindspore.device_context.gpu.is_available() else None
 
     @contextmanager
     def within(self, job: Job) -> Iterator[None]:

@@ -13,6 +13,7 @@ import numpy as np
 import paddle
 from paddle.optimizer.lr import ReduceOnPlateau
 
+from lrparity_adapters.backends.gpus import proven
 from lrparity_adapters.backends.paddle.descent import DygraphDescent, ProgramDescent
 from lrparity_adapters.worker.messages import Group, Job
 from lrparity_adapters.worker.training import (
@@ -206,8 +207,7 @@ class PaddleBackend(Driver):
         self.namespace: dict[str, Any] = {"paddle": paddle}
 
     def gpu(self) -> str | None:
-        usable = paddle.is_compiled_with_cuda() and paddle.device.cuda.device_count()
-        return paddle.device.cuda.get_device_name() if usable else None
+        return proven("paddle") if paddle.is_compiled_with_cuda() else None
 
     def start(self, job: Job, groups: Sequence[Group]) -> Training:
         return PaddleTraining(self, job, groups, self.build(job))

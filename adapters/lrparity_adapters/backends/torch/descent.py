@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 
-from lrparity_adapters.backends.torch.graphs import Compiled
+from lrparity_adapters.backends.torch.graphs import Captured, Compiled
 from lrparity_adapters.backends.torch.probes import DEVICES, held_rate
 from lrparity_adapters.worker.descent import initial_weights
 from lrparity_adapters.worker.messages import Job
@@ -25,6 +25,8 @@ _KERNEL_OPTIONS = {
     "fused-tensor-rate": {"fused": True},
     "capturable": {"capturable": True, **_FOR_LOOP},
     "foreach-capturable": {"capturable": True, "foreach": True},
+    "foreach-cuda-graph": {"capturable": True, "foreach": True},
+    "fused-cuda-graph": {"capturable": True, "fused": True},
     "traced": {},
     "compiled": {},
     "compiled-tensor-rate": {},
@@ -37,7 +39,7 @@ class TorchDescent(Descent):
         setup, options = job.setup, _kernel_options(driver, job)
         dtype, device = getattr(torch, setup.dtype), DEVICES[setup.place]
         self.parameters = [torch.tensor(w, dtype=dtype, device=device) for w in initial_weights()]
-        lr = held_rate(job.lr, setup, device if options.keys() - {"foreach"} else "cpu")
+        lr = held_rate(job.lr, setup)
         groups: list[dict[str, Any]] = [{"params": self.parameters}]
         if not (by_hand or setup.kernel or setup.is_graph or setup.optimizer.endswith("LBFGS")):
             # The twin lacks this idle group, so an optimizer that takes the wrong rate shows.
@@ -45,14 +47,18 @@ class TorchDescent(Descent):
         self.optimizer = driver.optimizer(job, groups, lr=lr, **options)
         self.scheduler = None if by_hand else driver.build(job, self.optimizer)
         self.compiled = Compiled(self._step, setup) if setup.is_graph else None
+        self.captured = Captured(self._step) if setup.kernel.endswith("cuda-graph") else None
         self.graphs: set[bool] = set()
 
     def apply(self, gradients: list[Any]) -> Iterable[float]:
         sparse = isinstance(self.optimizer, torch.optim.SparseAdam)
         for parameter, gradient in zip(self.parameters, gradients):
             dense = parameter.new_tensor(gradient)
-            parameter.grad = dense.to_sparse() if sparse else dense
-        (self.compiled or self._step)()
+            if self.captured and parameter.grad is not None:
+                parameter.grad.copy_(dense)  # The graph reads the memory that it was captured on.
+            else:
+                parameter.grad = dense.to_sparse() if sparse else dense
+        (self.compiled or self.captured or self._step)()
         self.graphs.add(bool(self.compiled and self.compiled.ran))
         return [weight for parameter in self.parameters for weight in parameter.flatten().tolist()]
 

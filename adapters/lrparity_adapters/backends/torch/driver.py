@@ -10,6 +10,7 @@ from typing import Any
 
 import torch
 
+from lrparity_adapters.backends.gpus import proven
 from lrparity_adapters.backends.torch.descent import TorchDescent
 from lrparity_adapters.backends.torch.graphs import Compiled, start_afresh
 from lrparity_adapters.backends.torch.probes import CompiledProbe, Probe
@@ -134,7 +135,7 @@ class TorchBackend(Driver):
         torch.set_num_threads(1)
 
     def gpu(self) -> str | None:
-        return torch.cuda.get_device_name() if torch.cuda.is_available() else None
+        return proven("torch") if torch.cuda.is_available() else None
 
     def start(self, job: Job, groups: Sequence[Group]) -> Training:
         training = self.training(self, job, self.probe(job, groups))
@@ -149,6 +150,7 @@ class TorchBackend(Driver):
         if job.setup.kernel.startswith("compiled"):
             # Tells a missing compiler from a fault of the optimizer.
             plain = Setup("torch", "compile", "float64", held="tensor", rate_dtype="float64")
+            plain = replace(plain, place=job.setup.place)
             self.probe(replace(job, setup=plain, channels=()), [Group(job.lr)])
             job = replace(job, setup=replace(job.setup, execution=plain.execution))
         return TorchDescent(self, job, by_hand, gradient)

@@ -21,10 +21,10 @@ _OLD = 1_000_000.0
 """A step count at which Adam's bias corrections are 1."""
 
 
-def held_rate(lr: float, setup: Setup, device: str = "cpu") -> Any:
+def held_rate(lr: float, setup: Setup) -> Any:
     if setup.held != "tensor":
         return lr
-    return torch.tensor(lr, dtype=getattr(torch, setup.rate_dtype), device=device)
+    return torch.tensor(lr, dtype=getattr(torch, setup.rate_dtype), device=DEVICES[setup.place])
 
 
 def _overwrite(state: dict[str, Any], name: str, value: Any) -> None:
@@ -104,12 +104,13 @@ class CompiledProbe(Probe):
 
     def __init__(self, job: Job, groups: Sequence[Group]) -> None:
         super().__init__(job, groups)
-        self.defaults = [dict(group) for group in self.optimizer.param_groups]
         self.update = Compiled(self.optimizer.step, job.setup)
         try:
             self.step()
         except Exception as error:
-            raise no_compiler(error) from None
+            raise no_compiler(error, job.setup.place) from None
+        # Only now, since on a GPU the compiler makes the groups capturable.
+        self.defaults = [dict(group) for group in self.optimizer.param_groups]
 
     def reset(self, job: Job, groups: Sequence[Group]) -> None:
         for group, defaults, (lr, _) in zip(self.optimizer.param_groups, self.defaults, groups):

@@ -2,7 +2,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from lrparity_adapters.backends.torch.modes import EAGER, REFUSALS, TENSOR
-from lrparity_adapters.backends.torch.pins import PINS
+from lrparity_adapters.backends.torch.pins import FORKABLE, PINS
 from lrparity_adapters.kit.adapter import Adapter, Budget, Environment
 from lrparity_adapters.libraries.deepspeed.bindings import BINDINGS
 from lrparity_adapters.libraries.deepspeed.config import config
@@ -20,7 +20,7 @@ ADAPTER = Adapter(
         ("deepspeed==0.20.3", *PINS),
         module="deepspeed",
         upon="torch",
-        variables={"DS_ACCELERATOR": "cpu"},
+        variables={**FORKABLE, "DS_ACCELERATOR": "cpu"},
     ),
     imports="import deepspeed.runtime.lr_schedules",
     aliases=("lr_schedules",),

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from lrparity_adapters.backends.torch.pins import PINS
+from lrparity_adapters.backends.torch.pins import FORKABLE, PINS
 from lrparity_adapters.kit.adapter import Budget, Environment
 from lrparity_adapters.kit.update_rule import Kernel
 from lrparity_adapters.libraries.keras import adapter as on_jax
@@ -22,7 +22,7 @@ ADAPTER = replace(
         (on_jax.PIN, *PINS),
         module="keras",
         upon="torch",
-        variables={"KERAS_BACKEND": "torch"},
+        variables={**FORKABLE, "KERAS_BACKEND": "torch"},
     ),
     driver="driver_torch.py",
     findings=ON_TORCH,

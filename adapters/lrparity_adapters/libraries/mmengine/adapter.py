@@ -2,7 +2,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from lrparity_adapters.backends.torch.modes import EAGER, REFUSALS, TENSOR
-from lrparity_adapters.backends.torch.pins import PINS
+from lrparity_adapters.backends.torch.pins import FORKABLE, PINS
 from lrparity_adapters.kit.adapter import Adapter, Budget, Environment
 from lrparity_adapters.libraries.mmengine.bindings import BINDINGS
 from lrparity_adapters.libraries.mmengine.cases import more_cases
@@ -22,6 +22,7 @@ ADAPTER = Adapter(
         ("mmengine-lite==0.10.7", "packaging", "matplotlib", "opencv-python-headless", *PINS),
         module="mmengine",
         upon="torch",
+        variables=FORKABLE,
     ),
     imports="import mmengine.optim",
     yields_names=True,

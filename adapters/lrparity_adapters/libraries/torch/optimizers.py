@@ -29,7 +29,10 @@ _CAPTURABLE = (
     Kernel("capturable", TENSOR.name, places=("gpu",)),
     Kernel("foreach-capturable", TENSOR.name, places=("gpu",)),
 )
-_USUAL = *_COMMON, *_CAPTURABLE
+_GRAPHED = Kernel("foreach-cuda-graph", TENSOR.name, places=("gpu",), slow=True)
+"""Only under the first schedule, since a CUDA graph by design keeps a momentum that is a float."""
+_USUAL = *_COMMON, *_CAPTURABLE, _GRAPHED
+_OF_ADAM = *_USUAL, *_FUSED, _GRAPHED._replace(name="fused-cuda-graph")
 
 DECAY = 0.25
 _DECAY = f"weight_decay={DECAY}"
@@ -37,8 +40,8 @@ _DECOUPLED = f"{_DECAY}, decoupled_weight_decay=True"
 
 OPTIMIZERS = (
     UpdateRule("torch.optim.SGD", _MOMENTUM, kernels=(*_COMMON, *_FUSED)),
-    UpdateRule("torch.optim.Adam", _MOMENTUM, kernels=(*_USUAL, *_FUSED)),
-    UpdateRule("torch.optim.AdamW", _MOMENTUM, _DECAY, (*_USUAL, *_FUSED), decay_follows=True),
+    UpdateRule("torch.optim.Adam", _MOMENTUM, kernels=_OF_ADAM),
+    UpdateRule("torch.optim.AdamW", _MOMENTUM, _DECAY, _OF_ADAM, decay_follows=True),
     UpdateRule("torch.optim.NAdam", _MOMENTUM, _DECOUPLED, _USUAL, decay_follows=True),
     UpdateRule("torch.optim.RAdam", _MOMENTUM, _DECOUPLED, _USUAL, decay_follows=True),
     UpdateRule("torch.optim.Adamax", _MOMENTUM, kernels=_USUAL),

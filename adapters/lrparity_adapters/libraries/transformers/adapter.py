@@ -9,7 +9,7 @@ from lrparity_adapters.backends.torch.modes import (
     REFUSALS,
     TENSOR,
 )
-from lrparity_adapters.backends.torch.pins import PINS
+from lrparity_adapters.backends.torch.pins import FORKABLE, PINS
 from lrparity_adapters.kit.adapter import Adapter, Budget, Environment
 from lrparity_adapters.libraries.transformers.bindings import BINDINGS
 from lrparity_adapters.libraries.transformers.cases import more_cases
@@ -28,7 +28,7 @@ ADAPTER = Adapter(
         ("transformers==5.27.1", "accelerate==1.16.0", *PINS),
         module="transformers",
         upon="torch",
-        variables={"HF_HUB_OFFLINE": "1"},
+        variables={**FORKABLE, "HF_HUB_OFFLINE": "1"},
     ),
     imports="import transformers",
     aliases=("optimization",),
