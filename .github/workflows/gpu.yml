@@ -21,8 +21,9 @@ jobs:
         framework: [torch, jax, paddle]
         include:
           # Paddle's GPU build is another distribution, on an index for each release of CUDA.
+          # Its loss scaler raises with NumPy 2.4.
           - framework: paddle
-            options: --install paddlepaddle-gpu==3.3.1
+            options: --install paddlepaddle-gpu==3.3.1 numpy<2.4
             index: https://www.paddlepaddle.org.cn/packages/stable/cu126/
     steps:
       - uses: actions/checkout@v7
