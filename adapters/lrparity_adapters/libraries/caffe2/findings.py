@@ -219,6 +219,7 @@ FINDINGS = (
         ),
         applies=_PAST_THE_END.applies,
         predicts=_PAST_THE_END.predicts,
+        kind="pitfall",
     ),
     Finding(
         "cosine-misses-restart",

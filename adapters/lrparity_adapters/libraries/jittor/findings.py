@@ -132,7 +132,7 @@ FINDINGS = (
     ),
     Finding(
         "rebuild-forgets-base-rate",
-        "Resumed through last_epoch, a scheduler takes the decayed rate for the base rate",
+        "After a resume, a scheduler takes the decayed rate for the base rate",
         "The optimizer's state does not hold the first rate. CosineAnnealingLR then climbs back "
         "to the rate at the resume instead of the peak, and ExponentialLR applies its whole decay "
         "a second time. The cosine's source calls last_epoch not ready, but accepts it.",
@@ -143,7 +143,7 @@ FINDINGS = (
     ),
     Finding(
         "plateau-unit-threshold",
-        "ReduceLROnPlateau with a relative threshold of 1 or more counts the first metric as bad",
+        "With a relative threshold of 1 or more, the first metric counts as bad",
         "In mode min the best metric starts as infinity. Multiplied by 1 - threshold, that is a "
         "hurdle which no metric passes, so that not even the first one becomes the best.",
         apis=("ReduceLROnPlateau",),
@@ -162,6 +162,7 @@ FINDINGS = (
         witnesses=(
             Witness("ReduceLROnPlateau(factor=0.5, patience=0)", 2, 1.0, metrics=(-2.0,) * 4),
         ),
+        kind="pitfall",
     ),
     Finding(
         "plateau-cuts-shared-rate-per-group",
@@ -193,7 +194,7 @@ FINDINGS = (
     ),
     Finding(
         "added-group-breaks-step",
-        "A parameter group that is added later makes the scheduler raise IndexError",
+        "After add_param_group, three of the schedulers raise IndexError",
         "These schedulers list a base rate or a floor per group when they are built, and index the "
         "list by the optimizer's current groups. StepLR and MultiStepLR schedule the new group.",
         apis=("CosineAnnealingLR", "ExponentialLR", "ReduceLROnPlateau"),
@@ -222,9 +223,9 @@ FINDINGS = (
     ),
     Finding(
         "fast-forward-after-load",
-        "Stepping StepLR or MultiStepLR up after loading the optimizer repeats the drops",
-        "They multiply whatever rate the optimizer has, and the loaded one has dropped already. "
-        "Step the scheduler up first, and load the optimizer's state afterwards.",
+        "Stepping a scheduler up on a restored optimizer repeats the drops",
+        "StepLR and MultiStepLR multiply whatever rate the optimizer has, and the loaded one has "
+        "dropped already.",
         apis=("StepLR", "MultiStepLR"),
         applies=lambda s: s.way is Way.LOAD_THEN_FAST_FORWARD,
         predicts=lambda s: _decayed_again(s, s.at),
@@ -233,7 +234,7 @@ FINDINGS = (
     ),
     Finding(
         "plateau-has-no-state",
-        "After a resume, ReduceLROnPlateau has forgotten its best metric and its counts",
+        "A resumed ReduceLROnPlateau has lost its best metric and its counts",
         "It has no state to save, and the optimizer's holds only the rate. The first metric after "
         "a resume becomes the best, and the patience starts anew.",
         apis=("ReduceLROnPlateau",),
@@ -248,7 +249,7 @@ FINDINGS = (
         "second-scheduler-inherits-rate",
         "A second scheduler starts from the rate that the first has left",
         "These schedulers take the optimizer's current rate for the base rate, so that a cosine "
-        "after a finished cosine stays at its minimum. Set optimizer.lr back first.",
+        "after a finished cosine stays at its minimum.",
         apis=("StepLR", "MultiStepLR", "ExponentialLR", "CosineAnnealingLR", "ReduceLROnPlateau"),
         applies=lambda s: s.way is Way.RESTART_UNRESET,
         predicts=lambda s: _decayed_again(s, s.past[-1].left),
@@ -259,7 +260,7 @@ FINDINGS = (
         "lambda-leaves-optimizer-lr",
         "Under LambdaLR, optimizer.lr stays at the base rate",
         "LambdaLR gives each parameter group a rate of its own, which wins over the optimizer's. "
-        "The other schedulers keep optimizer.lr up to date. Read get_last_lr() instead.",
+        "The other schedulers keep optimizer.lr up to date.",
         apis=("LambdaLR",),
         applies=lambda s: s.getter == "optimizer.lr",
         predicts=lambda s: Constant(s.lr),
@@ -270,7 +271,7 @@ FINDINGS = (
         "lambda-ignores-added-group",
         "LambdaLR leaves a parameter group that is added later unscheduled",
         "It pairs each group with a function when it is built. A later group has none, and keeps "
-        "the rate that it came with. Add all groups first.",
+        "the rate that it came with.",
         apis=("LambdaLR",),
         applies=lambda s: s.added_group and s.group == len(s.groups) - 1,
         predicts=lambda s: Constant(s.lr),

@@ -139,7 +139,7 @@ _DEGENERATE = (
     ),
     Finding(
         "zero-factor-divides",
-        "A warm-up from a factor of 0 is accepted, and ends in ZeroDivisionError",
+        "A warm-up from a factor of 0 ends in ZeroDivisionError",
         "The constructors allow a factor from 0 to 1. Each later value is computed from the one "
         "before, by dividing by the factor that it had.",
         **_from(_zero_factor, "Constant", "Linear"),
@@ -150,7 +150,7 @@ _DEGENERATE = (
     ),
     Finding(
         "zero-divisor-unchecked",
-        "A step_size or divisor of 0 is not refused, and ends in ZeroDivisionError",
+        "A step_size or divisor of 0 ends in ZeroDivisionError",
         "These arguments are never checked. The error names no argument, and for step_size it "
         "comes only once the interval has begun.",
         **_from(_zero_divisor, "Step", "OneCycle"),
@@ -177,7 +177,7 @@ _CYCLES = (
     ),
     Finding(
         "one-cycle-misses-final-rate",
-        "OneCycleLR never reaches its minimum if the earlier phases use up the steps",
+        "OneCycleLR misses its minimum if the earlier phases use up the steps",
         "The cycle is documented to end at its initial rate over final_div_factor. With "
         "three_phase and a pct_start above one half, or with a pct_start of 1, the last phase is "
         "silently left out.",
@@ -188,10 +188,10 @@ _CYCLES = (
     ),
     Finding(
         "one-cycle-past-end",
-        "OneCycleLR extends its curve to step total_steps, where a linear one is negative",
+        "OneCycleLR runs one step past its end, where a linear one is negative",
         "Stepping past the cycle is meant to raise ValueError, but the check lets one step "
         "through. There a line is below zero, and a cosine climbs again. If end is one step "
-        "later, that rate stays. Set end to begin + total_steps.",
+        "later, that rate stays.",
         **_from(lambda args, s: total_steps(args), "OneCycle"),
         witnesses=(
             Witness("OneCycleLR(1.0, total_steps=10, anneal_strategy='linear')", 10, -0.14285),
@@ -229,7 +229,7 @@ _CYCLES = (
 _PLATEAUS = (
     Finding(
         "plateau-misses-its-baseline",
-        "A plateau scheduler can count its first metrics as bad, however they improve",
+        "A plateau scheduler never counts a loss above 1e9 as an improvement",
         "The best metric starts as 1e9, or -1e9, in place of infinity, and is scaled by the "
         "threshold like a real one. A loss above 1e9 is therefore never an improvement, and "
         "neither is any positive loss under a relative threshold of 1 or more.",
@@ -242,13 +242,14 @@ _PLATEAUS = (
     Finding(
         "plateau-negative-metric",
         "A plateau scheduler takes a flat negative metric for progress",
-        "The threshold is there to count only significant changes. Under the default relative "
-        "rule it scales the best metric, which below zero lowers the hurdle. A metric that is "
-        "flat, or slowly gets worse, never causes a reduction.",
+        "Under the default relative rule the threshold scales the best metric, as documented. "
+        "Below zero that lowers the hurdle, so a metric that is flat, or very slowly gets worse, "
+        "never causes a reduction.",
         **_from(_scales_a_negative_best, "ReduceOnPlateau"),
         witnesses=(
             Witness("ReduceOnPlateauLR(factor=0.5, patience=0)", 2, 1.0, metrics=(-2.0,) * 4),
         ),
+        kind="pitfall",
     ),
 )
 
@@ -258,7 +259,7 @@ _RESUMING = (
         "Resuming with last_step applies the latest step a second time",
         "last_step is documented as the way to resume without a state. The restored optimizer "
         "already holds the value of the next step, and the constructor moves it once more. The "
-        "rest of the training is silently off.",
+        "rest of the training is off by that step's change.",
         **_after(Way.REBUILD, lambda s: s.at < s.args.end and is_upset(s)),
         witnesses=(
             Witness("ExponentialLR(0.5)", 1, 0.25, "rebuild"),
@@ -281,26 +282,25 @@ _PITFALLS = (
         "optimizer-loaded-before-building",
         "Building a scheduler after loading the optimizer changes the loaded value",
         "By design the constructor makes the first step, and loading the scheduler's state does "
-        "not undo that. A warm-up's factor is applied again, for good. Build the schedulers "
-        "first.",
+        "not undo that. A warm-up's factor is applied again, for good.",
         **_after(Way.LOAD_BEFORE_BUILD),
         witnesses=(Witness("LinearLR(0.2, end=5)", 2, 0.12, "resume"),),
         kind="pitfall",
     ),
     Finding(
         "scheduler-state-alone",
-        "Loading only the scheduler's state leaves the optimizer at the value of step 0",
+        "Loading only the scheduler's state leaves the value of step 0",
         "By design the current value is part of the optimizer's state, and the schedulers go on "
-        "from whatever they find there. Load both states.",
+        "from whatever they find there.",
         **_after(Way.LOAD_SCHEDULER_ONLY),
         witnesses=(Witness("ExponentialLR(0.5)", 2, 1.0, "resume"),),
         kind="pitfall",
     ),
     Finding(
         "fast-forward-after-load",
-        "Stepping a new scheduler up on a restored optimizer applies the decay so far twice",
+        "Stepping a scheduler up on a restored optimizer repeats the decay",
         "The schedulers are meant to work from the current value, which already holds all earlier "
-        "steps. Step the scheduler up first, and load the optimizer's state afterwards.",
+        "steps.",
         **_after(Way.LOAD_THEN_FAST_FORWARD),
         witnesses=(Witness("ExponentialLR(0.5)", 2, 0.0625, "rebuild"),),
         kind="pitfall",
@@ -309,7 +309,7 @@ _PITFALLS = (
         "second-scheduler-inherits-rate",
         "A second scheduler starts from the value that the first one left",
         "That is how the schedulers of a list follow each other. After one that has decayed to 0, "
-        "a second one trains at 0. Set each group's value back before building it.",
+        "a second one trains at 0.",
         **_after(Way.RESTART_UNRESET, lambda s: True),
         witnesses=(Witness("PolyLR(end=3)", 0, 0.0, "reuse"),),
         kind="pitfall",
@@ -318,8 +318,7 @@ _PITFALLS = (
         "overlap-turns-a-cosine-negative",
         "A cosine that climbs back magnifies what an overlapping scheduler does",
         "Past T_max the cosine multiplies the distance from its floor by large factors. If "
-        "another scheduler has pushed the value below that floor, it soon becomes negative. The "
-        "tutorial advises against overlapping intervals. End the cosine at T_max.",
+        "another scheduler has pushed the value below that floor, it soon becomes negative.",
         **_from(_is_disturbed, "CosineAnnealing"),
         witnesses=(
             Witness("ConfigDict([CosineAnnealingLR(4, 0.5), MultiStepLR([5], 0.5)])", 6, -0.22855),

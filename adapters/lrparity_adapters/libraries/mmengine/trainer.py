@@ -46,7 +46,7 @@ def _with_the_epoch_again(s: Situation) -> Timed:
 RUNNER_FINDINGS = (
     Finding(
         "every-iteration-is-a-step",
-        "The Runner steps a scheduler after each batch, also if no update follows it",
+        "The Runner steps a scheduler after each batch, even without an update",
         "With by_epoch=False a scheduler is documented to count iterations. So under "
         "accumulative_counts=2 it takes two steps for each update, and the first update has the "
         "rate of step 1. An update that a loss scaler skips is a step too.",
@@ -60,8 +60,7 @@ RUNNER_FINDINGS = (
     Finding(
         "runner-cannot-load-its-checkpoint",
         "Since PyTorch 2.6, the Runner cannot resume from its own checkpoint",
-        "It calls torch.load with the defaults, which refuse the log buffers that it has saved. "
-        "For a file that you trust, set TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD=1.",
+        "It calls torch.load with the defaults, which refuse the log buffers that it has saved.",
         apis=(RUNNER.api,),
         applies=lambda s: s.regimen.option and s.at,
         predicts=Outcome("UnpicklingError", "Weights only"),
@@ -70,7 +69,7 @@ RUNNER_FINDINGS = (
     ),
     Finding(
         "resume-skips-a-validation",
-        "After a resume, a plateau scheduler has missed the validation at its checkpoint",
+        "After a resume, a plateau scheduler has missed the last validation",
         "CheckpointHook saves before the validation of the same epoch or iteration, and a resumed "
         "training does not make up for it. So a best metric or a reduction is lost, although a "
         "resume is documented to restore the scheduler's state.",
@@ -82,8 +81,8 @@ RUNNER_FINDINGS = (
     Finding(
         "resume-repeats-the-epoch",
         "Resumed in mid-epoch, the loop by epochs starts that epoch again",
-        "A checkpoint by iterations holds no place within an epoch. The epoch's rate lasts longer, "
-        "and so does the training. Save by epoch, or use IterBasedTrainLoop.",
+        "A checkpoint by iterations holds no place within an epoch. The epoch's rate lasts "
+        "longer, and so does the training.",
         apis=(RUNNER.api,),
         applies=lambda s: s.regimen.per == "epoch" and s.at % s.regimen.batches,
         predicts=_with_the_epoch_again,

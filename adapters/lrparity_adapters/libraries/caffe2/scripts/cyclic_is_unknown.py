@@ -11,10 +11,11 @@ op = core.CreateOperator(
     "LearningRate", "iter", "lr", base_lr=0.5, policy=policy, max_lr=1.0, stepsize=2
 )
 workspace.FeedBlob("iter", np.array([0], dtype=np.int64))
-print("expected 0.5")
 try:
     workspace.RunOperatorOnce(op)
-except RuntimeError as error:
-    print("observed", str(error).splitlines()[0])
-    sys.exit(1)
-print("observed", workspace.FetchBlob("lr"))
+    observed = str(workspace.FetchBlob("lr"))
+except RuntimeError:
+    observed = f"RuntimeError for the policy {policy}"
+print("observed", observed)
+print("expected 0.5")
+sys.exit(observed != "0.5")

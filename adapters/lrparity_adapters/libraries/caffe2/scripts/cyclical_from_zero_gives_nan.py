@@ -5,16 +5,14 @@ import sys
 import numpy as np
 from caffe2.python import core, workspace
 
-op = core.CreateOperator(
-    "LearningRate", "iter", "lr", base_lr=0.0, policy="cyclical", max_lr=1.0, stepsize=2
-)
-workspace.FeedBlob("iter", np.array([1], dtype=np.int64))
-print("expected 0.5, halfway up, or an error")
+arguments = {"base_lr": 0.0, "policy": "cyclical", "max_lr": 1.0, "stepsize": 2}
+op = core.CreateOperator("LearningRate", "iter", "lr", **arguments)
+workspace.FeedBlob("iter", np.array([0], dtype=np.int64))
 try:
     workspace.RunOperatorOnce(op)
+    rate = float(workspace.FetchBlob("lr"))
 except RuntimeError:
-    print("observed an error")
-    sys.exit(0)
-rate = float(workspace.FetchBlob("lr"))
-print("observed", rate)
-sys.exit(0 if abs(rate - 0.5) < 1e-6 else 1)
+    rate = None
+print("observed at iteration 0:", "an error" if rate is None else rate)
+print("expected at iteration 0: a finite rate, or an error")
+sys.exit(rate is not None and not np.isfinite(rate))

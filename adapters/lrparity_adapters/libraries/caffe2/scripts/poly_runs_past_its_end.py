@@ -5,16 +5,14 @@ import sys
 import numpy as np
 from caffe2.python import core, workspace
 
-op = core.CreateOperator(
-    "LearningRate", "iter", "lr", base_lr=1.0, policy="poly", max_iter=10, power=0.5
-)
+arguments = {"base_lr": 1.0, "policy": "poly", "max_iter": 10, "power": 0.5}
+op = core.CreateOperator("LearningRate", "iter", "lr", **arguments)
 workspace.FeedBlob("iter", np.array([11], dtype=np.int64))
-print("expected a rate that is finite and not negative, or an error")
 try:
     workspace.RunOperatorOnce(op)
+    rate = float(workspace.FetchBlob("lr"))
 except RuntimeError:
-    print("observed an error")
-    sys.exit(0)
-rate = float(workspace.FetchBlob("lr"))
-print("observed", rate)
-sys.exit(0 if 0 <= rate <= 1 else 1)
+    rate = None
+print("observed at iteration 11:", "an error" if rate is None else rate)
+print("expected at iteration 11: a rate from 0 to 1, or an error")
+sys.exit(rate is not None and not 0 <= rate <= 1)

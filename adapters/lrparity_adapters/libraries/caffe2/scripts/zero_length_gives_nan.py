@@ -5,14 +5,14 @@ import sys
 import numpy as np
 from caffe2.python import core, workspace
 
-op = core.CreateOperator("LearningRate", "iter", "lr", base_lr=1.0, policy="cosine", period=0)
+arguments = {"base_lr": 1.0, "policy": "cosine", "period": 0}
+op = core.CreateOperator("LearningRate", "iter", "lr", **arguments)
 workspace.FeedBlob("iter", np.array([0], dtype=np.int64))
-print("expected a finite rate, or an error")
 try:
     workspace.RunOperatorOnce(op)
+    rate = float(workspace.FetchBlob("lr"))
 except RuntimeError:
-    print("observed an error")
-    sys.exit(0)
-rate = float(workspace.FetchBlob("lr"))
-print("observed", rate)
-sys.exit(0 if np.isfinite(rate) else 1)
+    rate = None
+print("observed at iteration 0:", "an error" if rate is None else rate)
+print("expected at iteration 0: a finite rate, or an error")
+sys.exit(rate is not None and not np.isfinite(rate))

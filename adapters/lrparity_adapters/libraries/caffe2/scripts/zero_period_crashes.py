@@ -15,5 +15,5 @@ print(workspace.FetchBlob("lr"))
 
 run = subprocess.run([sys.executable, "-c", PROGRAM], capture_output=True, text=True, check=False)
 print("observed", f"signal {-run.returncode}" if run.returncode < 0 else run.stdout or "an error")
-print("expected an error that names stepsize")
+print("expected a rate, or an error that names stepsize")
 sys.exit(run.returncode < 0)

@@ -215,14 +215,13 @@ FINDINGS = (
     ),
     Finding(
         "plateau-unit-threshold",
-        "With a relative threshold of 1 or more, not even the first metric is the best",
+        "With a relative threshold of 1 or more, the first metric counts as bad",
         "The best metric starts at infinity, which the threshold turns into NaN or minus infinity. "
         "No metric beats that, so the first one already counts against the patience.",
         apis=("ReduceLROnPlateau",),
         applies=_never_improves,
         predicts=_multiplies_the_best,
         witnesses=(Witness("ReduceLROnPlateau(factor=0.5, patience=0, threshold=1.0)", 1, 0.5),),
-        kind="pitfall",
     ),
     Finding(
         "restarts-do-not-compile",

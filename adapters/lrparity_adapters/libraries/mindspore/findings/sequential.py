@@ -71,7 +71,6 @@ FINDINGS = (
         witnesses=(
             Witness("SequentialLR([CyclicLR(0.1, 1.0, 2), ExponentialLR(0.5)], [3])", 3, 0.1),
         ),
-        kind="pitfall",
     ),
     Finding(
         "sequential-empty-first-phase",

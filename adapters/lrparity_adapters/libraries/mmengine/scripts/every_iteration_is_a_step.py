@@ -2,7 +2,6 @@
 
 import sys
 import tempfile
-from typing import Any
 
 import torch
 from mmengine.model import BaseModel
@@ -10,32 +9,19 @@ from mmengine.runner import Runner
 
 
 class Model(BaseModel):  # type: ignore[misc]
-    def __init__(self) -> None:
-        super().__init__()
-        self.weight = torch.nn.Parameter(torch.zeros(1))
-
-    def forward(self, batch: Any, mode: str) -> Any:
+    def forward(self, batch: object, mode: str) -> object:
         return {"loss": self.weight.sum()}
 
 
-def trained(folder: str, **more: Any) -> Any:
-    data = torch.utils.data.DataLoader([[0.0]] * 2)
-    runner = Runner(
-        Model(),
-        folder,
-        train_dataloader=data,
-        train_cfg={"by_epoch": True, "max_epochs": 1},
-        optim_wrapper={"optimizer": {"type": "SGD", "lr": 1.0}, "accumulative_counts": 2},
-        param_scheduler={"type": "ExponentialLR", "gamma": 0.5, "by_epoch": False},
-        log_level="ERROR",
-        **more,
-    )
-    runner.train()
-    return runner
-
-
+model, data = Model(), torch.utils.data.DataLoader([[0.0]] * 2)
+model.weight = torch.nn.Parameter(torch.zeros(1))
+config = {
+    "train_cfg": {"by_epoch": True, "max_epochs": 1},
+    "optim_wrapper": {"optimizer": {"type": "SGD", "lr": 1.0}, "accumulative_counts": 2},
+    "param_scheduler": {"type": "ExponentialLR", "gamma": 0.5, "by_epoch": False},
+}
 with tempfile.TemporaryDirectory() as folder:
-    observed = -trained(folder).model.weight.item()
-print(f"observed: {observed}")
+    Runner(model, folder, data, log_level="ERROR", **config).train()
+print(f"observed: {-model.weight.item()}")
 print("expected: 1.0, the rate of the first update")
-sys.exit(observed != 1.0)
+sys.exit(model.weight.item() != -1.0)

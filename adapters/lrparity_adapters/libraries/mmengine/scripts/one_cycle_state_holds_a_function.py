@@ -7,13 +7,15 @@ import sys
 import torch
 from mmengine.optim.scheduler import OneCycleLR
 
-optimizer = torch.optim.SGD([torch.zeros(1)], lr=1.0)
-file = io.BytesIO()
-torch.save(OneCycleLR(optimizer, eta_max=1.0, end=10).state_dict(), file)
+optimizer, file = torch.optim.SGD([torch.zeros(1)], lr=1.0), io.BytesIO()
+state = OneCycleLR(optimizer, eta_max=1.0, end=10).state_dict()
+torch.save(state, file)
 file.seek(0)
-print("expected: the state loads, as that of any other scheduler")
 try:
-    torch.load(file)
-except pickle.UnpicklingError as error:
-    print(f"observed: {error!r}")
-    sys.exit(1)
+    OneCycleLR(optimizer, eta_max=1.0, end=10).load_state_dict(torch.load(file))
+    observed = "the state loads"
+except pickle.UnpicklingError:
+    observed = "UnpicklingError"
+print(f"observed: {observed}")
+print("expected: the state loads")
+sys.exit(observed != "the state loads")

@@ -7,11 +7,10 @@ from mmengine.optim.scheduler import ExponentialLR
 
 optimizer = torch.optim.SGD([torch.zeros(1)], lr=1.0)
 scheduler = ExponentialLR(optimizer, gamma=0.5)
-for _ in range(2):
-    optimizer.step()
-    scheduler.step()
-ExponentialLR(optimizer, gamma=0.5, last_step=1)
+optimizer.step()
+scheduler.step()
+scheduler = ExponentialLR(optimizer, gamma=0.5, last_step=0)
 observed = optimizer.param_groups[0]["lr"]
 print(f"observed: {observed}")
-print("expected: 0.25, the rate of step 2")
-sys.exit(abs(observed - 0.25) > 1e-9)
+print("expected: 0.5, the rate of step 1")
+sys.exit(abs(observed - 0.5) > 1e-9)

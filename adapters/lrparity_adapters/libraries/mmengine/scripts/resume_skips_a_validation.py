@@ -3,7 +3,6 @@
 import os
 import sys
 import tempfile
-from typing import Any
 
 import torch
 from mmengine.evaluator import BaseMetric
@@ -14,26 +13,23 @@ os.environ["TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD"] = "1"  # Or no checkpoint loads.
 
 
 class Model(BaseModel):  # type: ignore[misc]
-    def __init__(self) -> None:
-        super().__init__()
-        self.weight = torch.nn.Parameter(torch.zeros(1))
-
-    def forward(self, batch: Any, mode: str) -> Any:
+    def forward(self, batch: object, mode: str) -> object:
         return {"loss": self.weight.sum()} if mode == "loss" else [0.0]
 
 
 class Flat(BaseMetric):  # type: ignore[misc]
-    def process(self, data_batch: Any, data_samples: Any) -> None:
+    def process(self, data_batch: object, data_samples: object) -> None:
         self.results.append(1.0)
 
-    def compute_metrics(self, results: Any) -> Any:
+    def compute_metrics(self, results: object) -> object:
         return {"loss": 1.0}
 
 
-def trained(folder: str, **more: Any) -> Any:
-    data = torch.utils.data.DataLoader([[0.0]] * 2)
+def trained(folder: str, **more: object) -> Runner:
+    model, data = Model(), torch.utils.data.DataLoader([[0.0]] * 2)
+    model.weight = torch.nn.Parameter(torch.zeros(1))
     runner = Runner(
-        Model(),
+        model,
         folder,
         train_dataloader=data,
         train_cfg={"by_epoch": True, "max_epochs": 3},

@@ -3,7 +3,6 @@
 import pickle
 import sys
 import tempfile
-from typing import Any
 
 import torch
 from mmengine.model import BaseModel
@@ -11,34 +10,18 @@ from mmengine.runner import Runner
 
 
 class Model(BaseModel):  # type: ignore[misc]
-    def __init__(self) -> None:
-        super().__init__()
-        self.weight = torch.nn.Parameter(torch.zeros(1))
-
-    def forward(self, batch: Any, mode: str) -> Any:
+    def forward(self, batch: object, mode: str) -> object:
         return {"loss": self.weight.sum()}
 
 
-def trained(folder: str, **more: Any) -> Any:
-    data = torch.utils.data.DataLoader([[0.0]] * 2)
-    runner = Runner(
-        Model(),
-        folder,
-        train_dataloader=data,
-        train_cfg={"by_epoch": True, "max_epochs": 2},
-        optim_wrapper={"optimizer": {"type": "SGD", "lr": 1.0}},
-        param_scheduler={"type": "ExponentialLR", "gamma": 0.5},
-        log_level="ERROR",
-        **more,
-    )
-    runner.train()
-    return runner
-
-
+model, data = Model(), torch.utils.data.DataLoader([[0.0]] * 2)
+model.weight = torch.nn.Parameter(torch.zeros(1))
+loop, sgd = {"by_epoch": True, "max_epochs": 1}, {"optimizer": {"type": "SGD", "lr": 1.0}}
 with tempfile.TemporaryDirectory() as folder:
-    trained(folder)
+    runner = Runner(model, folder, data, train_cfg=loop, optim_wrapper=sgd, log_level="ERROR")
+    runner.train()
     try:
-        trained(folder, resume=True, load_from=f"{folder}/epoch_1.pth")
+        runner.resume(f"{folder}/epoch_1.pth")
         observed = "a resumed training"
     except pickle.UnpicklingError:
         observed = "UnpicklingError"

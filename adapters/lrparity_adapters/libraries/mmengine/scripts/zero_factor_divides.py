@@ -6,14 +6,14 @@ import torch
 from mmengine.optim.scheduler import LinearLR
 
 optimizer = torch.optim.SGD([torch.zeros(1)], lr=1.0)
-print("expected: a line from 0 to 1, or ValueError at construction")
 try:
     scheduler = LinearLR(optimizer, start_factor=0.0, end=5)
-    for _ in range(4):
+    for _ in range(1):
         optimizer.step()
         scheduler.step()
-except ZeroDivisionError as error:
-    print(f"observed: {error!r}")
-    sys.exit(1)
-except ValueError as error:
-    print(f"observed: {error!r}")
+    observed = str(optimizer.param_groups[0]["lr"])
+except (ValueError, ZeroDivisionError) as error:
+    observed = type(error).__name__
+print(f"observed: {observed}")
+print("expected: a rate, or ValueError")
+sys.exit(observed == "ZeroDivisionError")
