@@ -26,6 +26,10 @@ def ordinal(version: str) -> Version:
     return public if any(public.release) else _NEWEST
 
 
+def is_numbered(version: str) -> bool:
+    return ordinal(version) != _NEWEST
+
+
 class History(msgspec.Struct, forbid_unknown_fields=True):
     releases: list[str] = []
     """All that the index had in the span that was looked at, tried or not, oldest first."""
@@ -52,7 +56,9 @@ class History(msgspec.Struct, forbid_unknown_fields=True):
         spared = [ordinal(version) for version in tried if tried[version] in ("free", "absent")]
         if not having:
             return ""
-        clauses = [f">={having[0]}"] * any(each < having[0] for each in spared)
+        clauses = []
+        if earlier := [each for each in spared if each < having[0]]:
+            clauses.append(f">={min(r for r in map(ordinal, self.releases) if r > earlier[-1])}")
         clauses += [f"!={each}" for each in spared if having[0] < each < having[-1]]
         return ",".join(clauses + [f"<{each}" for each in spared if each > having[-1]][:1])
 

@@ -1,5 +1,5 @@
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import click
@@ -13,7 +13,7 @@ from lrparity_adapters import registry
 from lrparity_adapters.kit.adapter import Adapter
 from lrparity_adapters.kit.call import InputError
 from lrparity_adapters.kit.finding import Finding
-from lrparity_adapters.kit.history import history_in, ordinal
+from lrparity_adapters.kit.history import Standing, history_in, is_numbered, ordinal
 from lrparity_reports.storage import write_atomically
 
 
@@ -66,7 +66,13 @@ def history(
     for python in pythons:
         survey.hear(environments.users_own(adapter, python))
     distribution = adapter.environment.distribution
-    offered = index.releases(distribution, environments.base_python(adapter))
+    try:
+        offered = index.releases(distribution, environments.base_python(adapter))
+    except SetupError as error:
+        if named or not pythons:
+            raise
+        terminal.say(f"Untried releases are not added: {error}")
+        offered = []
     for release in (each for each in named if each not in offered):
         raise InputError(f"the index has no {distribution} {release}; its newest is {offered[-1]}")
     pinned = adapter.environment.version
@@ -77,7 +83,10 @@ def history(
     survey.save()
     click.echo(f"Wrote {survey.path}")
     if survey.broken:
-        raise Trouble(f"these stay untried: {', '.join(sorted(survey.broken, key=ordinal))}")
+        raise Trouble(
+            f"these stay untried: {', '.join(sorted(survey.broken, key=ordinal))}; "
+            "--install gives an old release the older companions that it may need"
+        )
 
 
 class _Survey:
@@ -96,6 +105,7 @@ class _Survey:
 
     def install_and_hear(self, release: str, beside: Sequence[str]) -> None:
         if not self._unheard(release):
+            self._tell(release, {})
             return
         environment = self.adapter.environment
         is_pinned = release == environment.version
@@ -112,15 +122,20 @@ class _Survey:
         self._heard.add(release)
         self.history.record(release, standings)
         self.save()
-        counts = ", ".join(f"{n} {word}" for word, n in Counter(standings.values()).most_common())
-        click.echo(f"{self.adapter.name} {release}: {counts or 'all are on record'}")
+        self._tell(release, standings)
 
     def save(self) -> None:
         ids = {finding.id for finding in self.adapter.findings}
         self.history.findings = {k: v for k, v in self.history.findings.items() if k in ids}
         write_atomically(self.path, self.history.as_json().encode())
 
+    def _tell(self, release: str, standings: Mapping[str, Standing]) -> None:
+        counts = ", ".join(f"{n} {word}" for word, n in Counter(standings.values()).most_common())
+        click.echo(f"{self.adapter.name} {release}: {counts or 'all are on record'}")
+
     def _unheard(self, release: str) -> list[Finding]:
+        if not is_numbered(release):
+            raise InputError(f"version {release} names no release, so no history can hold it")
         again = self._again and release not in self._heard
         findings = self.adapter.findings
         return [each for each in findings if again or not self.history.measured(each.id, release)]
