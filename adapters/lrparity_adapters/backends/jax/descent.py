@@ -43,7 +43,9 @@ class OptaxDescent(Descent):
             accepted = inspect.signature(eval(job.setup.optimizer, {"optax": optax})).parameters
         except AttributeError:
             raise Unsupported(f"this release has no {job.setup.optimizer}") from None
-        rate_name = next(name for name in RATE_NAMES if name in accepted)
+        rate_name = next((name for name in RATE_NAMES if name in accepted), None)
+        if rate_name is None:
+            raise Unsupported(f"in this release, {job.setup.optimizer} takes no rate")
         takes_schedule = "Callable" in str(accepted[rate_name].annotation)
         epsilons = _float16_epsilons(accepted) if job.setup.dtype == "float16" else {}
 

@@ -81,6 +81,10 @@ def _decaying_sgd(learning_rate: Any, weight_decay: Any) -> Any:
     return optax.chain(optax.add_decayed_weights(weight_decay), optax.sgd(learning_rate))
 
 
+def _decay_takes_a_schedule() -> bool:
+    return "Callable" in str(optax.add_decayed_weights.__annotations__["weight_decay"])
+
+
 def _has_moments(state: Any) -> bool:
     return isinstance(state, (optax.TraceState, optax.ScaleByAdamState))
 
@@ -109,6 +113,8 @@ class DrivenUpdate(Update):
         if job.metrics:
             raise Unsupported("a plateau scales the whole update, and is handed to no argument")
         self.drives_momentum = job.setup.drives == MOMENTUM
+        if not (self.drives_momentum or job.setup.held == "injected" or _decay_takes_a_schedule()):
+            raise Unsupported("in this release, only an injected weight decay takes a schedule")
         super().__init__(job, groups, built)
 
     @property

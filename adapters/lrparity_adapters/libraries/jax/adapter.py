@@ -5,6 +5,7 @@ from lrparity_adapters.kit.adapter import Adapter, Budget, Environment, Mode
 from lrparity_adapters.libraries.jax.bindings import BINDINGS
 from lrparity_adapters.libraries.jax.express import express
 from lrparity_adapters.libraries.jax.findings import FINDINGS
+from lrparity_adapters.libraries.jax.findings_past import PAST_FINDINGS
 from lrparity_adapters.libraries.jax.optimizers import OPTIMIZERS
 from lrparity_adapters.libraries.jax.trainers import TRAINER_FINDINGS, TRAINERS
 from lrparity_adapters.worker.setup import Setup
@@ -27,7 +28,7 @@ ADAPTER = Adapter(
     aliases=("schedules",),
     bindings=BINDINGS,
     express=express,
-    findings=(*FINDINGS, *TRAINER_FINDINGS),
+    findings=(*FINDINGS, *TRAINER_FINDINGS, *PAST_FINDINGS),
     trainers=TRAINERS,
     optimizers=OPTIMIZERS,
     drivable=(MOMENTUM, WEIGHT_DECAY),
