@@ -44,6 +44,7 @@ class Backend:
         return replace(
             own,
             distribution=names[0],
+            module="",
             pins=(*requirements, *(pin for pin in own.pins if _name(pin) not in names)),
             variables={**own.variables, MODULE: module, DISTRIBUTION: names[0]},
         )

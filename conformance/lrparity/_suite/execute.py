@@ -44,7 +44,7 @@ def execute(
                 on_result(ledger.add(each))
         except KeyboardInterrupt:
             pass
-    results, findings = ledger.close()
+    results, findings = ledger.close(interpreter)
     run = Run(
         format=runfile.FORMAT,
         suite=metadata.version("lrparity"),

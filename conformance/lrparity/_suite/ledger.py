@@ -5,17 +5,18 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from lrparity._suite.described import described, telling_its_version
+from lrparity._suite.described import described
 from lrparity._suite.results import in_context, result_of
-from lrparity._suite.scripts import replay_script
+from lrparity._suite.scripts import Scripts
 from lrparity._suite.trying import Tried
 from lrparity._suite.witnesses import Hearing
 from lrparity._trials.item import Item
+from lrparity._workers.environments import Interpreter
 from lrparity_adapters.kit.adapter import Adapter
 from lrparity_adapters.kit.finding import Finding
 from lrparity_adapters.kit.history import ordinal
 from lrparity_reports import runfile
-from lrparity_reports.runfile import FAILING, PASSING, Evidence, Result
+from lrparity_reports.runfile import FAILING, PASSING, Result
 
 
 class Ledger:
@@ -44,7 +45,11 @@ class Ledger:
             self._shown[result.id] = trial.item
         return result
 
-    def close(self) -> tuple[list[Result], list[runfile.Finding]]:
+    def close(
+        self, interpreter: Interpreter | None = None
+    ) -> tuple[list[Result], list[runfile.Finding]]:
+        """A finding gets a short script only if that shows its fault in the `interpreter`."""
+        self._scripts = Scripts(interpreter)
         by_case: dict[tuple[str, str], list[Result]] = defaultdict(list)
         for result in self._results.values():
             by_case[result.api, result.case].append(result)
@@ -58,10 +63,10 @@ class Ledger:
                 by_finding[pitfall].append(result)
         for results in by_finding.values():
             results.sort(key=runfile.simplest_first)
-        known = [
-            self._described(each, by_finding.pop(each.id, [])) for each in self._adapter.findings
-        ]
+        shown = [(each, by_finding.pop(each.id, [])) for each in self._adapter.findings]
+        # New findings come first, since only so many scripts are tried.
         new = [self._new(id_, results) for id_, results in by_finding.items()]
+        known = [self._described(finding, results) for finding, results in shown]
         findings = sorted([*filter(None, known), *new], key=lambda finding: finding.id)
         return sorted(self._results.values(), key=lambda result: result.id), findings
 
@@ -96,11 +101,8 @@ class Ledger:
         for result in results:
             for fault in (result.evidence, *result.pitfalls):
                 if fault and fault.finding == finding.id:
-                    return self._script(self._shown[result.id], fault)
+                    return self._scripts.showing(self._shown[result.id], fault)
         return "# No result of this run shows the fault, so there is none to replay.\n"
-
-    def _script(self, item: Item, fault: Evidence) -> str:
-        return telling_its_version(replay_script(item, fault), self._adapter)
 
     def _new(self, id_: str, results: list[Result]) -> runfile.Finding:
         first, item = results[0], self._shown[results[0].id]
@@ -111,7 +113,7 @@ class Ledger:
             f"Not described yet. In the {first.scenario} scenario: {first.detail}.",
             "new",
             apis=[first.api],
-            script=self._script(item, first.evidence),
+            script=self._scripts.showing(item, first.evidence),
             results=[result.id for result in results[: runfile.MOST_EXAMPLES]],
             docs=list(dict.fromkeys(b.docs for b in self._adapter.bindings if b.api == first.api)),
         )

@@ -165,3 +165,9 @@ def _no_build(requirement: str, python: Path) -> str:
         f"{platform.machine()}; name another release with --install, or install the framework "
         "yourself and pass that interpreter with --python"
     )
+
+
+def variables_for(adapter: Adapter, python: Path) -> dict[str, str]:
+    """The process environment in which the framework runs."""
+    path = os.pathsep.join([str(python.parent), *os.get_exec_path()])
+    return {**isolated_variables(), **adapter.environment.variables, "PATH": path}

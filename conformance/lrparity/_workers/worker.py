@@ -1,6 +1,5 @@
 """A long-lived worker that is replaced when it dies, so that a crash costs one job."""
 
-import os
 import tempfile
 import threading
 from collections import deque
@@ -11,7 +10,7 @@ from typing import Self
 
 import msgspec
 
-from lrparity._workers.environments import Interpreter, SetupError, isolated_variables
+from lrparity._workers.environments import Interpreter, SetupError, variables_for
 from lrparity._workers.process import Died, Process
 from lrparity_adapters.kit.adapter import Adapter
 from lrparity_adapters.worker.messages import Answer, Hello, Job
@@ -106,8 +105,7 @@ class Worker:
         if process := self._process:
             return process
         python, adapter = self._interpreter.python, self.adapter
-        variables = {**isolated_variables(), **adapter.environment.variables}
-        variables["PATH"] = os.pathsep.join([str(python.parent), *os.get_exec_path()])
+        variables = variables_for(adapter, python)
         try:
             with self._starting:
                 if self._is_closed:

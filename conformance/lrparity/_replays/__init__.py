@@ -1,0 +1,1 @@
+"""Standalone scripts that show a fault with the framework alone."""
