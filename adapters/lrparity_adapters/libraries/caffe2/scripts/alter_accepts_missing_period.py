@@ -8,6 +8,7 @@ from caffe2.python import core, workspace
 arguments = {"base_lr": 1.0, "policy": "alter"}
 op = core.CreateOperator("LearningRate", "iter", "lr", **arguments)
 workspace.FeedBlob("iter", np.array([0], dtype=np.int64))
+rate: "float | None"
 try:
     workspace.RunOperatorOnce(op)
     rate = float(workspace.FetchBlob("lr"))

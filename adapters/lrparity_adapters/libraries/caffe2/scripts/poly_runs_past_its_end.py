@@ -8,6 +8,7 @@ from caffe2.python import core, workspace
 arguments = {"base_lr": 1.0, "policy": "poly", "max_iter": 10, "power": 0.5}
 op = core.CreateOperator("LearningRate", "iter", "lr", **arguments)
 workspace.FeedBlob("iter", np.array([11], dtype=np.int64))
+rate: "float | None"
 try:
     workspace.RunOperatorOnce(op)
     rate = float(workspace.FetchBlob("lr"))

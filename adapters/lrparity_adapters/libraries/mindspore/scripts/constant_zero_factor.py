@@ -7,6 +7,7 @@ import mindspore as ms
 from mindspore.experimental import optim
 
 optimizer = optim.SGD([ms.Parameter([0.0], name="weight")], lr=1.0)
+rate: "float | None"
 try:
     scheduler = optim.lr_scheduler.ConstantLR(optimizer, factor=0.0, total_iters=3)
     for _ in range(3):

@@ -7,9 +7,9 @@ import mindspore as ms
 from mindspore.experimental import optim
 
 optimizer = optim.SGD([ms.Parameter([0.0], name="weight")], lr=1.0)
-optim.lr_scheduler.ExponentialLR(optimizer, gamma=0.5)
-scheduler = optim.lr_scheduler.CyclicLR(optimizer, base_lr=0.01, max_lr=0.1)
+optim.lr_scheduler.CyclicLR(optimizer, base_lr=0.2, max_lr=1.0, step_size_up=2)
+scheduler = optim.lr_scheduler.CyclicLR(optimizer, base_lr=0.1, max_lr=1.0, step_size_up=2)
 rate = float(scheduler.get_last_lr()[0])
 print("observed", rate)
-print("expected 0.01")
-sys.exit(not math.isclose(rate, 0.01, rel_tol=1e-5))
+print("expected 0.1")
+sys.exit(not math.isclose(rate, 0.1, rel_tol=1e-5))

@@ -7,6 +7,7 @@ import mindspore as ms
 from mindspore.experimental import optim
 
 optimizer = optim.SGD([ms.Parameter([0.0], name="weight")], lr=1.0)
+rate: "float | None"
 try:
     scheduler = optim.lr_scheduler.CosineAnnealingLR(optimizer, T_max=0)
     scheduler.step()

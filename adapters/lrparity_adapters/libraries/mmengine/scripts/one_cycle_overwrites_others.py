@@ -8,11 +8,10 @@ from mmengine.optim.scheduler import OneCycleLR
 optimizer = torch.optim.SGD([torch.zeros(1)], lr=1.0)
 first = OneCycleLR(optimizer, eta_max=1.0, begin=0, end=10)
 second = OneCycleLR(optimizer, eta_max=0.1, begin=10, end=20)
-for _ in range(2):
-    optimizer.step()
-    first.step()
-    second.step()
+optimizer.step()
+first.step()
+second.step()
 observed = optimizer.param_groups[0]["lr"]
 print(f"observed: {observed}")
-print("expected: 1.0, the peak of the first cycle")
-sys.exit(abs(observed - 1.0) > 1e-9)
+print("expected: 0.52, halfway up the first cycle")
+sys.exit(abs(observed - 0.52) > 1e-9)

@@ -11,7 +11,7 @@ with paddle.pir_utils.OldIrGuard(), paddle.static.program_guard(paddle.static.Pr
         paddle.optimizer.ASGD(1.0).minimize(paddle.mean(weight))
         observed = "a program"
     except TypeError as error:
-        observed = repr(error)
+        observed = f"TypeError: {error}".partition(" (at ")[0]
 
 print("observed:", observed)
 print("expected: a program")
