@@ -1,6 +1,7 @@
 """Runs the witnesses over a framework's releases, and bisects where two of them differ."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from itertools import pairwise
 
 from lrparity._suite.plan import plan
@@ -36,11 +37,16 @@ def _witnesses(adapter: Adapter, hearing: Hearing, ids: Iterable[str]) -> list[I
     """Planning the full tier is slow, and few findings have all their witnesses there."""
     items, unheard = list[Item](), set(ids)
     for full in False, True:
-        planned = plan(adapter, Selection(full, places=["cpu"])).items if unheard else []
+        planned = _planned(adapter, full) if unheard else []
         called = [(item, finding.id) for item in planned for finding, _ in hearing.called(item)]
         items += {item.id: item for item, id_ in called if id_ in unheard}.values()
         unheard -= {id_ for _, id_ in called}
     return items
+
+
+@cache
+def _planned(adapter: Adapter, full: bool) -> list[Item]:
+    return plan(adapter, Selection(full, places=["cpu"])).items
 
 
 def latest_of_each_minor(releases: Sequence[str]) -> list[str]:
