@@ -89,6 +89,8 @@ class Occasion:
     rank: int = 0
     counted: str = ""
     """What a trainer is told, if it is to count the steps itself."""
+    release: str = ""
+    """That of the framework, for a fault whose form has changed. Empty means the pinned one."""
 
     @property
     def way(self) -> Way | None:

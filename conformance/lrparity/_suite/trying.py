@@ -26,10 +26,10 @@ def tried(
     items: list[Item], worker: Worker | Pool, findings: Sequence[Finding] | None = None
 ) -> Iterator[Tried]:
     """By default, the findings that may excuse a fault are those of the worker's release."""
-    devices = worker.hello.devices
+    devices, release = worker.hello.devices, worker.hello.version
     if findings is None:
-        findings = worker.adapter.findings_at(worker.hello.version)
-    here = (Trial(item, findings) for item in items if not _untried(item, devices))
+        findings = worker.adapter.findings_at(release)
+    here = (Trial(item, findings, release) for item in items if not _untried(item, devices))
     now, ahead = tee(_with_jobs(here))
     answers = worker.answers(job for _, jobs in ahead for job in jobs)
     plain: dict[str, Trace | None] = {}

@@ -48,8 +48,8 @@ class Part(NamedTuple):
 
 
 class Trial:
-    def __init__(self, item: Item, findings: Sequence[Finding] = ()) -> None:
-        self.item, self.findings = item, findings
+    def __init__(self, item: Item, findings: Sequence[Finding] = (), release: str = "") -> None:
+        self.item, self.findings, self.release = item, findings, release
         self.script = Script(item)
         item.check.write(self.script)
         self.job = _job(self.script)
@@ -94,6 +94,7 @@ class Trial:
             regimen=self.job.regimen or Regimen(),
             rank=trace.rank,
             counted=self.job.arguments if self.job.regimen else "",
+            release=self.release,
         )
 
     def refuses(self, raised: Raised) -> bool:
