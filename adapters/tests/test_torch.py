@@ -56,7 +56,7 @@ def promised(text, metrics=()):
     return adapter.bindings.meaning(call, Optimizer(1.0), metrics)
 
 
-def forecast(text, *past, metrics=(), getter="", channel=LR, **setup):
+def forecast(text, *past, metrics=(), getter="", channel=LR, release="", kept=False, **setup):
     adapter, call = parse(f"torch.{text}")
     occasion = Occasion(
         setup=replace(adapter.modes[0].setup, **setup),
@@ -64,7 +64,7 @@ def forecast(text, *past, metrics=(), getter="", channel=LR, **setup):
         valid=True,
         default_lr=1.0,
         metrics=metrics,
-        steps=(),
+        steps=range(start := past[-1].step if past else 0, start + 4),
         saves=(),
         past=past,
         groups=(Group(1.0),),
@@ -74,9 +74,11 @@ def forecast(text, *past, metrics=(), getter="", channel=LR, **setup):
         channel=channel,
         reads=bool(getter),
         getter=getter,
-        kept=False,
+        kept=kept,
+        release=release,
     )
-    return Forecast(adapter.bindings, adapter.findings, occasion, Optimizer(1.0))
+    findings = adapter.findings_at(release) if release else adapter.current_findings
+    return Forecast(adapter.bindings, findings, occasion, Optimizer(1.0))
 
 
 def at(way, step):
@@ -281,3 +283,60 @@ def test_a_compiled_step_may_recompile_but_never_freeze_its_rate(text, optimizer
     found = forecast(text, compiles_scheduler=True, optimizer=optimizer, held=held)
     assert [finding.id for finding, _ in found.outcomes] == findings
     assert found.schedule == promised(text).schedule
+
+
+@pytest.mark.parametrize(
+    ("text", "past", "more", "finding", "real"),
+    [
+        (
+            "ExponentialLR(0.5)",
+            [at(Way.REBUILD, 2)],
+            {},
+            "rebuild-repeats-a-step",
+            {2: 0.125, 3: 0.0625},
+        ),
+        (
+            "CosineAnnealingWarmRestarts(T_0=2)",
+            [at(Way.REBUILD, 4)],
+            {},
+            "restarts-rebuild-lags-behind",
+            {4: 0, 5: 0.5, 6: 1},
+        ),
+        (
+            "SequentialLR([LinearLR(0.1), ExponentialLR(0.5)], [0])",
+            [],
+            {},
+            "sequential-starts-an-empty-phase",
+            {0: 0.1, 1: 0.1, 2: 0.05},
+        ),
+        (
+            "SequentialLR([ConstantLR(0.25), ExponentialLR(0.5)], [2])",
+            [],
+            {"held": "tensor"},
+            "sequential-overwrites-base-tensor",
+            {1: 0.25, 2: 0.25, 3: 0.125},
+        ),
+        (
+            "LambdaLR(lambda t: 0.5**t)",
+            [],
+            {"held": "tensor", "getter": "get_last_lr()", "kept": True},
+            "last-lr-is-the-live-tensor",
+            {0: 0.125, 3: 0.125},
+        ),
+    ],
+)
+def test_a_fixed_fault_is_predicted_only_where_it_was(text, past, more, finding, real):
+    old = forecast(text, *past, release="2.7.1", **more)
+    assert list(old.applied) == [finding]
+    assert old.schedule.rates(real) == pytest.approx(list(real.values()))
+    assert not forecast(text, *past, **more).applied
+
+
+@pytest.mark.parametrize(
+    ("release", "raised"), [("2.8.0+cpu", "TypeError"), ("2.9.0a0", "NotImplementedError")]
+)
+def test_a_fault_takes_the_form_of_its_release(release, raised):
+    text = "SequentialLR([ConstantLR(), SequentialLR([ExponentialLR(0.9)], [])], [3])"
+    with pytest.raises(Foreseen) as foreseen:
+        forecast(text, release=release).schedule.rate(3)
+    assert foreseen.value.outcome.symptom == raised

@@ -29,6 +29,13 @@ from lrparity_adapters.worker.training import (
 )
 
 
+def read_back(state: Any) -> Any:
+    file = io.BytesIO()
+    torch.save(state, file)
+    file.seek(0)
+    return torch.load(file, weights_only=True)
+
+
 class TorchTraining(PlainLoop):
     def __init__(self, driver: Driver, job: Job, probe: Probe, **more: Any) -> None:
         self.driver, self.probe = driver, probe
@@ -52,10 +59,7 @@ class TorchTraining(PlainLoop):
         return "gpu" if self.probe.parameters[0].is_cuda else "cpu", self.graphs == {True}
 
     def save(self) -> Any:
-        file = io.BytesIO()
-        torch.save({part: keeper.state_dict() for part, keeper in self._keepers().items()}, file)
-        file.seek(0)
-        return torch.load(file, weights_only=True)
+        return read_back({part: keeper.state_dict() for part, keeper in self._keepers().items()})
 
     def load(self, state: Any, parts: Sequence[str]) -> None:
         for part in parts:

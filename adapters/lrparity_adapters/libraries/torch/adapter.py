@@ -14,6 +14,7 @@ from lrparity_adapters.kit.adapter import Adapter, Environment
 from lrparity_adapters.libraries.torch.bindings import BINDINGS
 from lrparity_adapters.libraries.torch.express import express
 from lrparity_adapters.libraries.torch.findings import FINDINGS
+from lrparity_adapters.libraries.torch.findings_past import PAST
 from lrparity_adapters.libraries.torch.findings_resuming import GET_LR
 from lrparity_adapters.libraries.torch.optimizers import OPTIMIZERS
 
@@ -27,7 +28,7 @@ ADAPTER = Adapter(
     aliases=("optim", "lr_scheduler"),
     bindings=BINDINGS,
     express=express,
-    findings=FINDINGS,
+    findings=(*FINDINGS, *PAST),
     optimizers=OPTIMIZERS,
     getters=(GET_LR,),
     refusals=REFUSALS,

@@ -3,13 +3,34 @@
 from __future__ import annotations
 
 import inspect
+import pickle
+from collections.abc import Sequence
+from typing import Any
 
 import torch
 
-from lrparity_adapters.backends.torch.driver import TorchBackend
+from lrparity_adapters.backends.torch.driver import TorchBackend, TorchTraining, read_back
+from lrparity_adapters.worker.training import OPTIMIZER, SCHEDULER
+
+
+class SavingApart(TorchTraining):
+    """A scheduler's state that cannot be read back stops only the resumes that need it."""
+
+    def save(self) -> Any:
+        try:
+            return super().save()
+        except pickle.UnpicklingError as error:
+            return {OPTIMIZER: read_back(self.optimizer.state_dict()), SCHEDULER: error}
+
+    def load(self, state: Any, parts: Sequence[str]) -> None:
+        if SCHEDULER in parts and isinstance(state[SCHEDULER], Exception):
+            raise state[SCHEDULER]
+        super().load(state, parts)
 
 
 class TorchDriver(TorchBackend):
+    training = SavingApart
+
     def version(self) -> str:
         return str(torch.__version__)
 

@@ -122,7 +122,8 @@ _DEGENERATE = (
         "constant-factor-zero",
         "ConstantLR accepts factor=0, then divides by it",
         "The constructor allows a factor from 0 to 1. At total_iters the rate is restored by "
-        "dividing by the factor, so a frozen start ends in ZeroDivisionError.",
+        "dividing by the factor, so a frozen start ends in ZeroDivisionError. From 2.16 on it "
+        "ends in ValueError, at the same step.",
         **within(_after_a_frozen_start, "ConstantLR"),
         witnesses=(Witness("ConstantLR(factor=0, total_iters=3)", 3, "ZeroDivisionError"),),
         upstream=f"{ISSUES}/185006",
@@ -277,6 +278,7 @@ _TENSORS = (
         predicts=on_one_tensor,
         witnesses=(
             Witness("ReduceLROnPlateau(factor=0.5, patience=0)", 3, 0.25, "groups", "tensor"),
+            Witness("CyclicLR([0.25, 0.5], 1.0, step_size_up=2)", 0, 0.5, "groups", "tensor"),
         ),
     ),
 )

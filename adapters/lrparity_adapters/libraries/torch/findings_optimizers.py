@@ -13,7 +13,7 @@ from lrparity_adapters.libraries.torch.stretches import COMPOSITES
 from lrparity_adapters.worker.trace import BETA1
 from lrparity_reference import Constant
 
-_SCHEDULERS = tuple(api.rpartition(".")[2] for api in BINDINGS.apis)
+SCHEDULERS = tuple(api.rpartition(".")[2] for api in BINDINGS.apis)
 
 
 def _is_fused_in_16_bits(s: Situation) -> bool:
@@ -32,7 +32,7 @@ def _with_a_frozen_beta(s: Situation) -> Prediction:
     return tuple(Computed(rates.__getitem__) for rates in elements)
 
 
-def _compiles(s: Situation, optimizer: str) -> bool:
+def compiles(s: Situation, optimizer: str) -> bool:
     return s.setup.compiles_scheduler and s.setup.optimizer == optimizer and s.is_root
 
 
@@ -112,8 +112,8 @@ RECOMPILATIONS = (
         "A compiled SGD update is compiled anew for each new float rate",
         "The rate is a constant of the graph. The rates stay right, but each costs a compilation, "
         "until torch.compile reaches its limit, warns, and runs eagerly.",
-        apis=_SCHEDULERS,
-        applies=lambda s: _compiles(s, "sgd") and s.setup.held != "tensor",
+        apis=SCHEDULERS,
+        applies=lambda s: compiles(s, "sgd") and s.setup.held != "tensor",
         predicts=Outcome("recompiles"),
         witnesses=(
             Witness("ExponentialLR(0.5)", None, "recompiles", mode="compile-step", steps=4),
@@ -126,7 +126,7 @@ RECOMPILATIONS = (
         "CyclicLR and OneCycleLR by default write beta1 into the optimizer as a float. That is a "
         "constant of the graph, so wrapping the rate in a tensor does not end the compilations.",
         apis=("CyclicLR", "OneCycleLR", *COMPOSITES),
-        applies=lambda s: _compiles(s, "adam") and _cycles_momentum(s),
+        applies=lambda s: compiles(s, "adam") and _cycles_momentum(s),
         predicts=Outcome("recompiles"),
         witnesses=(Witness("compiled-beta1", None, "recompiles", mode="compile-step-tensor"),),
         kind="pitfall",

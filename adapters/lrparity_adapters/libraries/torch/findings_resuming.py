@@ -104,7 +104,9 @@ RESUMING = (
         apis=("CosineAnnealingWarmRestarts",),
         applies=lambda s: _is_rebuilt(s) and s.args.T_mult > 1 and s.at >= 2 * s.args.T_0,
         predicts=_in_the_second_cycle,
-        witnesses=(Witness("CosineAnnealingWarmRestarts(T_0=2, T_mult=2)", 4, 1.0, "rebuild"),),
+        witnesses=(
+            Witness("CosineAnnealingWarmRestarts(T_0=1, T_mult=4)", 2, 1.0, "rebuild", steps=5),
+        ),
         upstream=f"{ISSUES}/88791",
     ),
     Finding(

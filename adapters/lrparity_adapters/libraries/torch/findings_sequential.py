@@ -69,6 +69,11 @@ SEQUENTIAL = (
                 3,
                 "NotImplementedError",
             ),
+            Witness(
+                "SequentialLR([ConstantLR(), SequentialLR([ExponentialLR(0.9)], [])], [3])",
+                3,
+                "NotImplementedError",
+            ),
         ),
         upstream=f"{ISSUES}/132745",
     ),

@@ -14,8 +14,9 @@ from lrparity_adapters.kit.call import Call
 from lrparity_adapters.kit.meaning import Optimizer
 from lrparity_adapters.kit.prediction import Foreseen
 from lrparity_adapters.libraries.torch.bindings import BINDINGS
+from lrparity_adapters.libraries.torch.quirks import Quirk
 from lrparity_adapters.worker.trace import BASES, BETA1, LR, MOMENTUM
-from lrparity_reference import Plateau
+from lrparity_reference import Plateau, Time
 
 CHANNELS = (LR, MOMENTUM, BETA1)
 """The model speaks for these. Under Adam, its momentum is beta1."""
@@ -35,26 +36,42 @@ def turns(cycle: SimpleNamespace) -> list[float]:
     return [rise, 2 * rise] if cycle.three_phase else [rise]
 
 
+@dataclass(eq=False)
+class Held:
+    """The object that holds a rate. Whoever has the same tensor sees each new rate in it."""
+
+    rate: float
+    is_tensor: bool = False
+
+    def handed_on(self) -> "Held":
+        return self if self.is_tensor else replace(self)
+
+
 @dataclass
 class Group:
     """The optimizer's state. All schedulers on it share these fields."""
 
     optimizer: Optimizer
     metrics: tuple[float, ...]
-    rate: float
+    quirks: frozenset[Quirk]
+    held: Held
     doubt: float
     """The rounding error of the rate, in units of one short formula's."""
     channel: str
     """The one that is watched."""
     holders: int = 1
     """How many groups hold this very rate."""
-    initial: float | None = None
+    initial: Held | None = None
     peak: float = 0.0
     floor: float = 0.0
     swa: float = 0.0
     momentum: tuple[float, float] = BASES[MOMENTUM], 0.0
     """With its rounding error."""
     momentum_bounds: tuple[float, float] = 0.0, 0.0
+
+    @property
+    def rate(self) -> float:
+        return self.held.rate
 
     @property
     def watched(self) -> tuple[float, float]:
@@ -69,17 +86,25 @@ class Group:
             self.momentum = value, doubt
 
     @property
-    def base(self) -> float:
+    def base(self) -> Held:
         """The first scheduler notes the rate that it finds, and later ones take its word."""
         if self.initial is None:
-            self.initial = self.rate
+            self.initial = replace(self.held)
         return self.initial
 
     def set(self, rate: float, doubt: float = 0.0) -> None:
-        self.rate, self.doubt = rate, abs(rate) + doubt
+        if self.held is self.initial and self.rate:  # Even a closed form starts from it then.
+            doubt = max(doubt, self.doubt * abs(rate / self.rate))
+        self.held.rate, self.doubt = rate, abs(rate) + doubt
 
     def scale(self, factor: float, about: float = 0.0) -> None:
         self.set(about + factor * (self.rate - about), abs(factor) * (self.doubt + abs(about)))
+
+    def reloaded(self) -> "Group":
+        """Loading copies the tensors, so that no scheduler has them any more."""
+        held = replace(self.held)
+        initial = held if self.base is self.held else replace(self.base)
+        return replace(self, held=held, initial=initial)
 
 
 class Scheduler(ABC):
@@ -90,8 +115,12 @@ class Scheduler(ABC):
     def __init__(self, call: Call, group: Group) -> None:
         self.args, self.epoch = arguments(call), -1
         self.prepare(call, group)
-        self.base = group.base
+        self.held_base = group.base
         self.begin(group)
+
+    @property
+    def base(self) -> float:
+        return self.held_base.rate
 
     def prepare(self, call: Call, group: Group) -> None:  # noqa: B027
         """What the constructor does before its own first step."""
@@ -116,6 +145,11 @@ class Scheduler(ABC):
         self.epoch = epoch
         self.closed_form(group)
 
+    def enter(self, group: Group) -> None:
+        """Take over at a milestone of a SequentialLR."""
+        self.calls += Quirk.ENTERS_BY_STEP in group.quirks
+        self.seek(group, 0)
+
     @abstractmethod
     def move(self, group: Group) -> None:
         """Give the group this epoch's rate, supposing that it has the one before."""
@@ -131,9 +165,16 @@ class _StartsAsFound(Scheduler):
     def first(self, group: Group) -> None:
         """Leave the rate alone."""
 
+    def move(self, group: Group) -> None:
+        if self.epoch or Quirk.RESTS_AT_EPOCH_ZERO not in group.quirks:
+            self.decay(group)
+
+    @abstractmethod
+    def decay(self, group: Group) -> None: ...
+
 
 class MultiplicativeLR(_StartsAsFound):
-    def move(self, group: Group) -> None:
+    def decay(self, group: Group) -> None:
         group.scale(group.optimizer.pick(self.args.lr_lambda)(self.epoch))
 
 
@@ -159,6 +200,8 @@ class MultiStepLR(Scheduler):
 class ConstantLR(Scheduler):
     def move(self, group: Group) -> None:
         if self.epoch in (0, self.args.total_iters):
+            if self.epoch and not self.args.factor and Quirk.REFUSES_TO_THAW in group.quirks:
+                raise Foreseen("ValueError", "a factor of 0")
             group.scale(1 / self.args.factor if self.epoch else self.args.factor)
 
     def closed_form(self, group: Group) -> None:
@@ -183,7 +226,7 @@ class LinearLR(Scheduler):
 
 
 class ExponentialLR(_StartsAsFound):
-    def move(self, group: Group) -> None:
+    def decay(self, group: Group) -> None:
         group.scale(self.args.gamma)
 
     def closed_form(self, group: Group) -> None:
@@ -191,7 +234,7 @@ class ExponentialLR(_StartsAsFound):
 
 
 class PolynomialLR(_StartsAsFound):
-    def move(self, group: Group) -> None:
+    def decay(self, group: Group) -> None:
         if self.epoch <= self.args.total_iters:
             group.scale((self._left(self.epoch) / self._left(self.epoch - 1)) ** self.args.power)
 
@@ -207,7 +250,7 @@ def _height(angle: float) -> float:
 
 
 class CosineAnnealingLR(_StartsAsFound):
-    def move(self, group: Group) -> None:
+    def decay(self, group: Group) -> None:
         length, low = self.args.T_max, self.args.eta_min
         if (self.epoch - 1) % (2 * length) == length:  # No factor gets it off the bottom.
             group.set(group.rate + (self.base - low) * (1 - self._level(1)), group.doubt)
@@ -236,12 +279,17 @@ class SWALR(Scheduler):
         return _height(math.pi * share) if self.args.anneal_strategy == "cos" else 1 - share
 
 
+def cuts(plateau: Call, optimizer: Optimizer, metrics: tuple[float, ...]) -> set[Time]:
+    """The steps at which it sets out to reduce the rates, however low they are."""
+    rule = BINDINGS.meaning(plateau, optimizer, metrics).schedule
+    assert isinstance(rule, Plateau)
+    halving = replace(rule, start=1.0, factor=0.5, floor=0.0, least_change=0.0, by_size=False)
+    return set(halving.boundaries(len(metrics)))
+
+
 class ReduceLROnPlateau(Scheduler):
     def prepare(self, call: Call, group: Group) -> None:
-        rule = BINDINGS.meaning(call, group.optimizer, group.metrics).schedule
-        assert isinstance(rule, Plateau)
-        halving = replace(rule, start=1.0, factor=0.5, floor=0.0, least_change=0.0, by_size=False)
-        self.cuts = set(halving.boundaries(len(group.metrics)))
+        self.cuts = cuts(call, group.optimizer, group.metrics)
 
     def move(self, group: Group) -> None:
         for holder in range(group.holders) if self.epoch in self.cuts else ():
@@ -262,6 +310,14 @@ class LambdaLR(_Absolute):
 
 class CosineAnnealingWarmRestarts(_Absolute):
     def move(self, group: Group) -> None:
+        if Quirk.REPLACES_THE_TENSOR in group.quirks:
+            group.held = replace(self.held_base)
+        self._write(group)
+
+    def closed_form(self, group: Group) -> None:
+        (self.move if Quirk.ENTERS_BY_STEP in group.quirks else self._write)(group)
+
+    def _write(self, group: Group) -> None:
         offset, period, low = max(0, self.epoch), self.args.T_0, self.args.eta_min
         while self.args.T_mult > 1 and offset >= period:
             offset, period = offset - period, period * self.args.T_mult
@@ -281,7 +337,7 @@ class CyclicLR(_Cycle):
     def __init__(self, call: Call, group: Group) -> None:
         group.set(low := group.optimizer.pick(arguments(call).base_lr))
         super().__init__(call, group)
-        self.base = low  # Too late for the first step.
+        self.held_base = Held(low)  # Too late for the first step.
 
     def move(self, group: Group) -> None:
         up, down = self.args.step_size_up, self.args.step_size_down
@@ -311,14 +367,14 @@ class OneCycleLR(_Cycle):
     def prepare(self, call: Call, group: Group) -> None:
         super().prepare(call, group)
         group.peak = group.optimizer.pick(self.args.max_lr)
-        group.initial = group.peak / self.args.div_factor
-        group.floor = group.base / self.args.final_div_factor
+        group.initial = Held(group.peak / self.args.div_factor)
+        group.floor = group.base.rate / self.args.final_div_factor
         self.total, self.turns = total_steps(self.args), turns(self.args)
 
     def move(self, group: Group) -> None:
         if self.epoch > self.total:
             raise Foreseen("ValueError", "Tried to step")
-        group.set(*self._along(group.base, group.peak, group.floor))
+        group.set(*self._along(group.base.rate, group.peak, group.floor))
         if self.args.cycle_momentum:
             top, bottom = group.momentum_bounds  # Those of the cycle that was built last.
             group.momentum = self._along(top, bottom, top)
@@ -335,7 +391,7 @@ class OneCycleLR(_Cycle):
 
 class _Composite(Scheduler):
     def __init__(self, call: Call, group: Group) -> None:
-        self.args = arguments(call)
+        self.args, self.epoch = arguments(call), 0
         self.parts = [build(part, group) for part in call.children]
 
     def begin(self, group: Group) -> None:
@@ -344,6 +400,11 @@ class _Composite(Scheduler):
     def rewind(self) -> None:
         for part in self.parts:
             part.rewind()
+
+    def enter(self, group: Group) -> None:
+        if Quirk.ENTERS_BY_STEP in group.quirks:
+            raise Foreseen("TypeError", "takes 1 positional argument")
+        self.move(group)
 
     def move(self, group: Group) -> None:
         raise Foreseen("NotImplementedError")
@@ -363,15 +424,22 @@ class SequentialLR(_Composite):
     def __init__(self, call: Call, group: Group) -> None:
         super().__init__(call, group)
         self.epoch = self.args.last_epoch + 1
-        group.set(group.base)
-        self.rewind()
-        self._phase(0)[1].begin(group)
+        if Quirk.TRAINS_ON_INITIAL_LR in group.quirks:
+            group.held = group.base.handed_on()
+        group.set(group.base.rate)
+        if Quirk.REWINDS_ONE_LEVEL in group.quirks:
+            for part in self.parts:
+                part.epoch -= 1
+        else:
+            self.rewind()
+        begins_at = -math.inf if Quirk.BEGINS_WITH_THE_FIRST in group.quirks else 0
+        self._phase(begins_at)[1].begin(group)
 
     def step(self, group: Group) -> None:
         self.epoch += 1
         start, part = self._phase(self.epoch)
         if start == self.epoch:
-            part.seek(group, 0)
+            part.enter(group)
         else:
             part.step(group)
 
@@ -382,7 +450,7 @@ class SequentialLR(_Composite):
             part.epoch, steps = 0, int(self.epoch - start)
         part.skip(steps)
 
-    def _phase(self, epoch: int) -> tuple[float, Scheduler]:
+    def _phase(self, epoch: float) -> tuple[float, Scheduler]:
         index = bisect_right(self.args.milestones, epoch)
         return self.args.milestones[index - 1] if index else -math.inf, self.parts[index]
 

@@ -2,20 +2,23 @@
 
 import math
 from array import array
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
+from typing import NamedTuple
 
 from lrparity_adapters.kit.call import Call
 from lrparity_adapters.kit.finding import Situation
 from lrparity_adapters.kit.meaning import Optimizer
 from lrparity_adapters.kit.occasion import Way
 from lrparity_adapters.kit.prediction import Fails, Foreseen
-from lrparity_adapters.libraries.torch.model import Group, Scheduler, build
+from lrparity_adapters.libraries.torch.model import Group, Held, Scheduler, build
+from lrparity_adapters.libraries.torch.quirks import Quirk, quirks_of
 from lrparity_reference import Arithmetic, Schedule, Time
 from lrparity_reference.schedule import Rate
 
 _RECURSIVE = Arithmetic(recursive=True)
-_SECOND_SCHEDULER = (Way.RESTART, Way.RESTART_UNRESET, Way.SUCCEED)
+SECOND_SCHEDULER = (Way.RESTART, Way.RESTART_UNRESET, Way.SUCCEED)
 
 
 class Run(Schedule):
@@ -60,16 +63,34 @@ class Run(Schedule):
         return self._rates[index], self._doubts[index]
 
 
+class Start(NamedTuple):
+    """All that decides what a new group does under a call."""
+
+    optimizer: Optimizer
+    metrics: tuple[float, ...]
+    channel: str
+    quirks: frozenset[Quirk]
+    is_tensor: bool
+    holders: int = 1
+
+    @classmethod
+    def of(cls, s: Situation) -> "Start":
+        return cls(s.optimizer, s.metrics, s.channel, quirks_of(s), s.setup.held == "tensor")
+
+    def group(self) -> Group:
+        held = Held(lr := self.optimizer.lr, self.is_tensor)
+        return Group(
+            self.optimizer, self.metrics, self.quirks, held, lr, self.channel, self.holders
+        )
+
+
 def _fresh(s: Situation) -> Group:
-    return Group(s.optimizer, s.metrics, s.lr, s.lr, s.channel)
+    return Start.of(s).group()
 
 
 @lru_cache(maxsize=16)
-def _plain(
-    call: Call, optimizer: Optimizer, metrics: tuple[float, ...], channel: str, holders: int = 1
-) -> Run:
-    group = Group(optimizer, metrics, optimizer.lr, optimizer.lr, channel, holders)
-    return Run(build(call, group), group)
+def _plain(call: Call, start: Start) -> Run:
+    return Run(build(call, group := start.group()), group)
 
 
 def _saved(s: Situation, step: int) -> tuple[Scheduler, Group]:
@@ -78,7 +99,7 @@ def _saved(s: Situation, step: int) -> tuple[Scheduler, Group]:
     scheduler.skip(step)
     rate, width = s.schedule.band(step, _RECURSIVE)
     if math.isnan(rate):
-        rate, width = _plain(s.call, s.optimizer, s.metrics, s.channel).band(step, _RECURSIVE)
+        rate, width = _plain(s.call, Start.of(s)).band(step, _RECURSIVE)
     group.restore(rate, width / _RECURSIVE.unit)
     return scheduler, group
 
@@ -86,14 +107,14 @@ def _saved(s: Situation, step: int) -> tuple[Scheduler, Group]:
 def trained(s: Situation) -> Schedule:
     """The rates if every resume was a sound one, and a second scheduler found the rate reset."""
     group = _fresh(s)
-    if s.way in _SECOND_SCHEDULER:
+    if s.way in SECOND_SCHEDULER:
         build(s.earlier or s.call, group)
         group.set(s.lr)
         return Run(build(s.call, group), group)
     if jumps := [event.step for event in s.past if event.way is Way.JUMP]:
         scheduler = build(s.call, group)
         return _after(scheduler, group, jumps[-1])
-    plain = _plain(s.call, s.optimizer, s.metrics, s.channel)
+    plain = _plain(s.call, Start.of(s))
     try:
         plain.rates(range(s.at if s.way is Way.FAST_FORWARD_THEN_LOAD else 0))
     except Foreseen as on_the_way:
@@ -143,7 +164,7 @@ def rebuilt_sequence(s: Situation) -> Schedule:
 def on_one_tensor(s: Situation) -> Schedule:
     """The last group writes last."""
     last = replace(s.optimizer, group=len(s.groups) - 1, groups=len(s.groups))
-    return _plain(s.call, last, s.metrics, s.channel, last.groups)
+    return _plain(s.call, Start.of(s)._replace(optimizer=last, holders=last.groups))
 
 
 def stepped_again(s: Situation, step: int) -> Schedule:
@@ -153,4 +174,16 @@ def stepped_again(s: Situation, step: int) -> Schedule:
         scheduler.move(group)
     except ArithmeticError as error:
         return Fails(type(error).__name__)
+    except Foreseen as failure:
+        return Fails(failure.outcome.symptom, failure.outcome.saying)
     return Run(scheduler, group, step)
+
+
+def rests(s: Situation, step: int) -> bool:
+    """Whether a step's own formula hands back the rate that it finds, and computes nothing."""
+    scheduler, group = _saved(s, step)
+    before = group.watched
+    with suppress(ArithmeticError):
+        scheduler.move(group)
+        return group.watched == before
+    return False

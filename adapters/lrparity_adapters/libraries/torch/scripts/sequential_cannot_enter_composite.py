@@ -14,7 +14,7 @@ try:
 except ValueError as refusal:
     print("observed", repr(refusal))
     raise SystemExit(0) from None
-except NotImplementedError as error:
+except (NotImplementedError, TypeError, AttributeError) as error:
     print("observed", type(error).__name__)
     raise SystemExit(1) from None
 observed = optimizer.param_groups[0]["lr"]
