@@ -95,6 +95,12 @@ def test_a_fault_without_a_grade_stays_visible(cell, status, fields, state, wher
     assert (it.state, it.where) == (state, (where,))
 
 
+def test_a_fault_where_no_rate_is_promised_is_a_caveat(cell, make):
+    late = BAD | {"origin": "catalogue", "evidence": make.fault(symptom="negative", expected=None)}
+    assert cell(GOOD, late, rarity="ordinary", trigger="going on").standing.state == "caveats"
+    assert cell(GOOD, late, rarity="special", trigger="going on").standing.state == "conforms"
+
+
 def test_a_rare_bug_colours_the_mode_that_it_takes(cell):
     offered = {"origin": "catalogue"}
     views = cell(offered, GOOD | JIT, offered | BAD | JIT, rarity="special", trigger="jit").views

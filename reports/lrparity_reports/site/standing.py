@@ -120,18 +120,23 @@ def _decides(id_: str, failures: list[Result], results: Sequence[Result], releas
 
 def _is_the_offered_use(failure: Result, results: Sequence[Result], release: Release) -> bool:
     """Whether the call that people copy from the site trains wrongly, in the first mode shown."""
-    if (failure.origin, failure.scenario) != ("catalogue", PLAIN):
+    if failure.origin != "catalogue" or not _is_in_training(failure):
         return False
     tried = {result.mode for result in results if result.verdict in CHECKED}
     first = next((mode for mode in release.modes if mode in tried), "")
-    fault = failure.evidence
-    is_past_the_end = fault and fault.step is not None and fault.expected is None
-    return failure.mode == first and not is_past_the_end
+    return failure.mode == first
 
 
 def _spoils_training(id_: str, failures: list[Result], release: Release) -> bool:
     is_graded = _is_graded(id_, release)
-    return any(r.scenario == PLAIN and (is_graded or r.origin in WRITTEN) for r in failures)
+    return any(_is_in_training(r) and (is_graded or r.origin in WRITTEN) for r in failures)
+
+
+def _is_in_training(failure: Result) -> bool:
+    """A step for which no rate is promised is no part of it."""
+    fault = failure.evidence
+    is_unpromised = fault and fault.step is not None and fault.expected is None
+    return failure.scenario == PLAIN and not is_unpromised
 
 
 def _trigger(id_: str, failures: list[Result], release: Release) -> str:

@@ -32,6 +32,7 @@ class Way:
     wrong: set[tuple[str, str]] = field(default_factory=set)
     """The ordinary calls that go wrong in it."""
     has_bug: bool = False
+    is_mostly_safe: bool = False
     hits: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     """The APIs of those calls, by finding."""
     rarer: set[str] = field(default_factory=set)
@@ -41,7 +42,7 @@ class Way:
     def state(self) -> str:
         if not self.wrong:
             return "safe"
-        if len(self.wrong) <= _FEW * len(self.tried):
+        if self.is_mostly_safe:
             return "mostly"
         return "bug" if self.has_bug else "pitfall"
 
@@ -75,6 +76,9 @@ def ways_of(release: Release, some: Sequence[Result] | None = None) -> dict[str,
             way.has_bug |= fault not in result.pitfalls
         else:
             way.rarer.add(finding)
+    few = [way.wrong for way in ways.values() if len(way.wrong) <= _FEW * len(way.tried)]
+    for way in ways.values():
+        way.is_mostly_safe = any(way.wrong <= each for each in few)
     listed = {
         occasion: [way for way in each if not some or way.tried or way.wrong]
         for occasion, each in occasions.items()

@@ -46,7 +46,9 @@ function showView(ledes) {
   const chosen = having(mode, place) ?? having("other", "other");
   for (const lede of ledes) lede.hidden = lede !== chosen;
   const words = [mode && `in ${mode} mode`, place && `on the ${place.toUpperCase()}`].filter(Boolean);
-  if (words.length) chosen.querySelector(".narrowing").textContent = `Only ${words.join(" and ")}:`;
+  if (!words.length) return;
+  chosen.querySelector(".narrowing").textContent = `Only ${words.join(" and ")}:`;
+  document.getElementById("whole").hidden = false;
 }
 
 // Each filter shows what matches the choice, and returns the things that it chose among.
@@ -138,7 +140,7 @@ function startFilters(form, filter) {
   });
   fill(new URLSearchParams(location.search));
   form.hidden = false;
-  apply();
+  applyAndRemember();
 }
 
 document.querySelectorAll(".code").forEach(addCopyButton);
