@@ -308,3 +308,10 @@ def test_stairs_of_another_width_are_no_lag(log, cuts, cause):
     expect = "--expect", "torch.StepLR(40)", "--lr", "1"
     done = audit(log(f"epoch,lr\n{text}"), *expect, "--json")
     assert (done.exit_code, json.loads(done.stdout)["causes"]) == (1, [cause])
+
+
+def test_a_restart_in_the_first_steps_is_not_taken_for_skipped_updates(log):
+    path = log(table(lambda step: 0.5 ** (step % 6), range(12)))
+    assert (
+        "  restarted: " in audit(path, "--expect", "torch.ExponentialLR(0.5)", "--lr", "1").stdout
+    )

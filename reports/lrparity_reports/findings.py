@@ -15,7 +15,7 @@ HARMS = {
 }
 RARITIES = {
     "ordinary": "in ordinary use",
-    "special": "only with a particular feature or set-up",
+    "special": "in a particular use",
     "odd": "only with odd arguments or inputs",
 }
 WIDTH = 100
@@ -51,23 +51,27 @@ def spans(finding: Finding, standing: str) -> str:
 
 def releases(finding: Finding) -> str:
     words = {
-        "affected": "Seen in the tried releases",
+        "affected": "Seen in",
         "free": "Not in",
         "absent": "What it needs is missing from",
         "unclear": "Its witnesses cannot tell in",
     }
     said = [f"{words[each]} {span}." for each in words if (span := spans(finding, each))]
     untried = [version for version, standing in finding.releases.items() if standing == "untried"]
-    others = f"{', '.join(untried)} and any" if untried else "any"
-    return " ".join([*said, f"Untried: {others} older or newer release."]) if said else ""
+    among = f", {', '.join(untried)}," if untried else ""
+    return " ".join([*said, f"Untried: older releases{among} and newer ones."]) if said else ""
 
 
 def change(finding: Finding) -> list[str]:
-    """The lines that its workaround takes out of its script and puts in, marked - and +."""
+    """The lines that its workaround takes out of its script and puts in, marked - and +.
+
+    Each change stands between its neighbours, or a line that moves would look unchanged.
+    """
     if not finding.repaired:
         return []
-    diff = difflib.unified_diff(finding.script.splitlines(), finding.repaired.splitlines(), n=0)
-    return [f"{each[0]} {each[1:]}".rstrip() for each in list(diff)[2:] if each[0] != "@"]
+    diff = difflib.unified_diff(finding.script.splitlines(), finding.repaired.splitlines(), n=1)
+    lines = ("  ..." if x[0] == "@" else f"{x[0]} {x[1:]}".rstrip() for x in list(diff)[3:])
+    return [each for each in lines if each]
 
 
 def grade(finding: Finding) -> str:

@@ -67,6 +67,7 @@ class Scene:
         if not (left := surviving(self.table, self.points, timing._replace(lag=lags), self.index)):
             return None
         grown = left.pick(0)
+        most = min(most, gap) if self.index else most  # Skipping never turns the clock back.
         before = np.arange(max(timing.lag, grown.lag - most * timing.fast), grown.lag + 1)
         hidden = surviving(
             self.table, self.points, timing._replace(lag=before), max(0, self.index - 1)
