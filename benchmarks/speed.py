@@ -1,14 +1,17 @@
 """Times lrparity against a plain loop over the same calls, and against itself at a larger size."""
 
 import contextlib
+import io
 import json
 import os
 import subprocess
 import sys
+import tarfile
 import tempfile
 import time
 from collections.abc import Mapping
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 
 import click
@@ -17,9 +20,10 @@ from lrparity._suite.plan import plan
 from lrparity._trials.trial import Trial
 from lrparity._workers.environments import built, isolated_variables
 from lrparity_adapters import registry
+from lrparity_adapters.registry import MAIN
 from lrparity_reports.runfile import Selection
 
-MAIN = ("torch", "paddle", "jax", "mindspore")
+FIRST_RELEASE = "4b072b0"
 
 
 def seconds(*command: object, variables: Mapping[str, str] | None = None) -> float:
@@ -36,9 +40,11 @@ def against_a_plain_loop(name: str) -> None:
     adapter = registry.load(name)
     jobs = [asdict(Trial(item).job) for item in plan(adapter, Selection(places=["cpu"])).items]
     Path("jobs.json").write_text(json.dumps(jobs), encoding="utf-8")
-    lrparity("run", "-f", name, "-k", "adam", "--record")  # Warms the caches of both.
-    suite = lrparity("run", "-f", name, "--record")
     python = built(adapter, print).python
+    # With --python, lrparity reuses no compilations of earlier runs, just like the loop.
+    run = "run", "-f", name, "--record", "--python", python
+    lrparity(*run, "-k", "adam")  # Warms the caches of both.
+    suite = lrparity(*run)
     loop = seconds(
         *(
             python,
@@ -54,6 +60,26 @@ def against_a_plain_loop(name: str) -> None:
         },
     )
     click.echo(f"{name}: {suite:.1f} s against {loop:.1f} s by hand: {suite / loop:.2f}")
+
+
+def against_the_first_release() -> None:
+    """What a warm `tox` does, less tox's own start."""
+    archive = "git", "-C", str(Path(__file__).parents[1]), "archive", FIRST_RELEASE
+    with tarfile.open(fileobj=io.BytesIO(subprocess.check_output(archive))) as files:
+        files.extractall("old", filter="data")
+    packages = ("reference", "adapters", "reports", "conformance")
+    path = os.pathsep.join(str(Path("old", each).absolute()) for each in packages)
+    old = partial(
+        seconds, sys.executable, "-m", "lrparity", variables={**os.environ, "PYTHONPATH": path}
+    )
+    before = 0.0
+    for name in MAIN:
+        python = built(registry.load(name), print).python
+        before += old("run", "-f", name, "--python", python, "--record", "--out", "then")
+    before += old("report", "then", "--html", "site-then")
+    lrparity("run", "-f", "jax", "--record")  # Fills its store of compilations.
+    now = lrparity("run", "--out", "now") + lrparity("report", "now", "--html", "site-now")
+    click.echo(f"a warm tox: {now:.0f} s against {before:.0f} s in 0.1.0: {now / before:.2f}")
 
 
 def own_cases(count: int, steps: int) -> float:
@@ -98,15 +124,19 @@ def start_up_and_gate() -> None:
     click.echo(f"gating two full runs: {lrparity('gate', 'full', 'full'):.1f} s")
 
 
+OTHER_PARTS = {
+    "tox": against_the_first_release,
+    "size": at_ten_times_the_size,
+    "commands": start_up_and_gate,
+}
+
+
 @click.command(help=__doc__)
-@click.argument("parts", nargs=-1, type=click.Choice([*MAIN, "size", "commands"]))
+@click.argument("parts", nargs=-1, type=click.Choice([*MAIN, *OTHER_PARTS]))
 def main(parts: tuple[str, ...]) -> None:
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
-        for part in parts or (*MAIN, "size", "commands"):
-            if part in MAIN:
-                against_a_plain_loop(part)
-            else:
-                {"size": at_ten_times_the_size, "commands": start_up_and_gate}[part]()
+        for part in parts or (*MAIN, *OTHER_PARTS):
+            OTHER_PARTS.get(part, partial(against_a_plain_loop, part))()
 
 
 if __name__ == "__main__":

@@ -79,6 +79,8 @@ class Environment:
     alone: tuple[str, ...] | None = None
     """If set, the distribution is installed without its dependencies, with these pip options."""
     variables: Mapping[str, str] = field(default_factory=dict)
+    compilations: str = ""
+    """The variable that tells it where to keep what it has compiled, for the next run."""
     notice: str = ""
     """Shown before the first start of a new environment."""
     upon: str = ""

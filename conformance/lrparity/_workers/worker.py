@@ -106,6 +106,8 @@ class Worker:
             return process
         python, adapter = self._interpreter.python, self.adapter
         variables = variables_for(adapter, python)
+        if (name := adapter.environment.compilations) and (kept := self._interpreter.kept):
+            variables[name] = str(kept.folder / "compiled")
         try:
             with self._starting:
                 if self._is_closed:

@@ -179,6 +179,8 @@ class JaxBackend(Driver):
     @contextmanager
     def within(self, job: Job) -> Iterator[None]:
         self.alone.clear()
+        # JAX then compiles anew. Another worker may be writing the entry, or the disk may be full.
+        warnings.filterwarnings("ignore", "Error (reading|writing) persistent compilation cache")
         jax.config.update("jax_enable_x64", job.setup.dtype == "float64")
         with jax.default_device(jax.devices(job.setup.place)[0]):
             if not job.setup.is_graph and job.metrics:

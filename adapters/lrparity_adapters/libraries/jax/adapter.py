@@ -22,7 +22,11 @@ ADAPTER = Adapter(
         PINS,
         module="optax",
         gpu=("jax[cuda12]",),
-        variables={"XLA_PYTHON_CLIENT_PREALLOCATE": "false"},
+        variables={
+            "XLA_PYTHON_CLIENT_PREALLOCATE": "false",
+            "JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS": "0",
+        },
+        compilations="JAX_COMPILATION_CACHE_DIR",
     ),
     imports="import optax",
     aliases=("schedules",),
