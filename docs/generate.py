@@ -1,4 +1,4 @@
-"""Rewrites the run file's schema, and the tables that end each page in docs/frameworks."""
+"""Rewrites the run file's schema, the README's findings, and the tables in docs/frameworks."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -18,6 +18,7 @@ from lrparity_reports.markup import prose
 from lrparity_reports.runfile import Run
 
 MARK = "<!-- Generated below this line by docs/generate.py. -->"
+README = Path(__file__).parents[1] / "README.md"
 FOLDER = Path(__file__).with_name("frameworks")
 
 
@@ -85,6 +86,31 @@ def page(name: str) -> str:
     return "\n".join([old.partition(MARK)[0] + MARK, "", *tables(adapter)])
 
 
+def readme() -> str:
+    """With the findings of high severity that the pinned releases have, each library's once."""
+    current = {
+        (adapter.folder, finding.id): (described(adapter, finding), adapter)
+        for adapter in map(registry.load, reversed(registry.NAMES))
+        for finding in adapter.current_findings
+    }
+    ranked = sorted(current.values(), key=lambda each: worst_first(each[0]))
+    rows = [
+        f"| [{adapter.title}](docs/frameworks/{adapter.name}.md#findings) "
+        f"| {prose(finding.title)} | {prose(finding.trigger)} |"
+        for finding, adapter in ranked
+        if finding.severity == "high"
+    ]
+    lead = (
+        f"It knows {len(ranked)} bugs and pitfalls in the releases that it pins. These give wrong "
+        "values in ordinary use, and raise no error.\n`lrparity findings` lists them all, each "
+        "with a tested workaround."
+    )
+    before, start, rest = README.read_text(encoding="utf-8").partition("from here. -->\n")
+    heads = "| Framework | What goes wrong | What brings it about |", "| --- | --- | --- |"
+    after = rest[rest.index("<!-- Generated up to") :]
+    return "\n".join([before + start + lead, "", *heads, *rows, "", after])
+
+
 def run_schema() -> str:
     return json.dumps(msgspec.json.schema(Run), indent=1) + "\n"
 
@@ -92,4 +118,5 @@ def run_schema() -> str:
 if __name__ == "__main__":
     for framework in registry.NAMES:
         (FOLDER / f"{framework}.md").write_text(page(framework), encoding="utf-8")
+    README.write_text(readme(), encoding="utf-8")
     FOLDER.with_name("run.schema.json").write_text(run_schema(), encoding="utf-8")

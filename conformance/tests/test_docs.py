@@ -11,7 +11,7 @@ import pytest
 from lrparity_adapters import registry
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").rglob("*.md"))]
 GENERATOR = runpy.run_path(str(ROOT / "docs/generate.py"))
 
 
@@ -62,6 +62,10 @@ def test_links_resolve(page):
 def test_the_framework_pages_are_current(name):
     page = ROOT / f"docs/frameworks/{name}.md"
     assert page.read_text() == GENERATOR["page"](name), "run `tox -e docs`"
+
+
+def test_the_readme_has_the_worst_findings():
+    assert (ROOT / "README.md").read_text() == GENERATOR["readme"](), "run `tox -e docs`"
 
 
 def test_the_schema_is_current():

@@ -85,7 +85,7 @@ def in_full(finding: Finding, framework: str) -> str:
     severity = f", {finding.severity} severity" if finding.severity else ""
     sections = {
         "What happens": _wrapped(f"{finding.description} {grade(finding)}"),
-        "Its script prints": printable(finding.prints).splitlines(),
+        "Expected and got": printable(finding.prints).splitlines(),
         "What to do": [*_wrapped(finding.workaround), *(f"  {x}" for x in change(finding))],
         "Releases": _wrapped(releases(finding)),
         "What the documentation says": [*_wrapped(finding.promise), *finding.docs[:1]],
@@ -103,12 +103,11 @@ def in_full(finding: Finding, framework: str) -> str:
 
 def report(finding: Finding, library: str, version: str) -> str:
     """Markdown to paste into the framework's tracker. Its first line is the title."""
-    seen = spans(finding, "affected") or version
-    free = f" Not in {span}." if (span := spans(finding, "free")) else ""
+    measured = f" {releases(finding)}" if finding.releases else ""
     parts = [
         f"# {prose(finding.title)}",
         prose(f"{finding.description} {finding.promise}"),
-        f"**Versions:** {prose(f'seen in the tried releases of {library}, {seen}.{free}')}",
+        f"**Version:** {prose(f'{library} {version}.{measured}')}",
         "## To reproduce",
         code(finding.script.splitlines(), "python"),
         *(["## Expected and got", code(finding.prints.splitlines())] if finding.prints else []),

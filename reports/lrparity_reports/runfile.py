@@ -173,7 +173,7 @@ class Finding(_Record, frozen=True):
     promise: str = ""
     """Where the documentation promises otherwise or, for a pitfall, warns of it."""
     prints: str = ""
-    """What its script prints as observed and as expected."""
+    """What its script prints as observed and as expected. For a new one, its best example."""
     workaround: str = ""
     repaired: str = ""
     """Its script with the workaround, which exits 0."""

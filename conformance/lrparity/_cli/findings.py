@@ -109,14 +109,22 @@ def _release(text: str) -> str:
 def _known(
     adapters: Iterable[Adapter], version: str | None, name: str | None, api: str | None
 ) -> Iterator[_Entry]:
-    """A finding that is asked for by name is there whichever releases have it."""
-    apis: set[str] = set()
+    """A finding that is asked for by name is there whichever releases have it.
+
+    One that a library has on several backends is there once.
+    """
+    apis, seen = set[str](), set[tuple[Path, str]]()
     for adapter in adapters:
         release = version or adapter.environment.version
         for finding in adapter.findings:
             is_there = name or adapter.history.presumed(finding.id, release) == "affected"
-            if is_there and (not api or _names(finding.apis, api)):
-                yield _Entry(adapter.name, release, described(adapter, finding))
+            is_first = (adapter.folder, finding.id) not in seen
+            if is_there and is_first and (not api or _names(finding.apis, api)):
+                seen.add((adapter.folder, finding.id))
+                record = described(adapter, finding)
+                having = [v for v, standing in record.releases.items() if standing == "affected"]
+                seen_in = release if release in having or not having else having[-1]
+                yield _Entry(adapter.name, seen_in, record)
         apis |= {*adapter.bindings.apis, *(api for f in adapter.findings for api in f.apis)}
         apis |= {each.api for each in adapter.optimizers} | {each.api for each in adapter.trainers}
     if api and not _names(apis, api):

@@ -15,7 +15,7 @@ from lrparity._workers.environments import Interpreter
 from lrparity_adapters.kit.adapter import Adapter
 from lrparity_adapters.kit.finding import Finding
 from lrparity_adapters.kit.history import ordinal
-from lrparity_reports import runfile
+from lrparity_reports import runfile, summary
 from lrparity_reports.runfile import FAILING, PASSING, Result
 
 
@@ -116,4 +116,5 @@ class Ledger:
             script=self._scripts.showing(item, first.evidence),
             results=[result.id for result in results[: runfile.MOST_EXAMPLES]],
             docs=list(dict.fromkeys(b.docs for b in self._adapter.bindings if b.api == first.api)),
+            prints="\n".join(summary.example(first)),
         )
