@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from typing import Any
 
@@ -30,6 +30,16 @@ from lrparity_adapters.worker.training import (
 
 _IR_GUARDS = {"pir": "IrGuard", "pir-clone": "IrGuard", "legacy": "OldIrGuard"}
 _ZERO = paddle.nn.initializer.Constant(0.0)
+
+
+def _guard(execution: str) -> Any:
+    if not hasattr(paddle.pir.Program, "clone"):  # Before release 3, every program is a legacy one.
+        if execution != "legacy":
+            raise Unsupported("in this release, PIR is only a preview")
+        return nullcontext
+    if not hasattr(paddle.pir_utils, _IR_GUARDS[execution]):
+        raise Unsupported(f"this release cannot switch to {execution} programs")
+    return getattr(paddle.pir_utils, _IR_GUARDS[execution])
 
 
 def _weight(dtype: str = "float64", scale: float = 1.0) -> Any:
@@ -231,9 +241,7 @@ class PaddleBackend(Driver):
         if job.setup.execution not in _IR_GUARDS:
             yield
             return
-        guard = getattr(paddle.pir_utils, _IR_GUARDS[job.setup.execution], None)
-        if guard is None:
-            raise Unsupported(f"this release cannot switch to {job.setup.execution} programs")
+        guard = _guard(job.setup.execution)
         paddle.enable_static()
         try:
             with guard():

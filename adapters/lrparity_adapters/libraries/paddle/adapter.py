@@ -4,6 +4,7 @@ from lrparity_adapters.kit.adapter import Adapter, Budget, Environment, Mode
 from lrparity_adapters.libraries.paddle.bindings import BINDINGS
 from lrparity_adapters.libraries.paddle.express import express
 from lrparity_adapters.libraries.paddle.findings import FINDINGS
+from lrparity_adapters.libraries.paddle.findings_past import PAST_FINDINGS
 from lrparity_adapters.libraries.paddle.optimizers import OPTIMIZERS
 from lrparity_adapters.libraries.paddle.trainers import FIT, TRAINER_FINDINGS
 from lrparity_adapters.worker.setup import Setup
@@ -36,7 +37,7 @@ ADAPTER = Adapter(
     aliases=("paddlepaddle", "lr"),
     bindings=BINDINGS,
     express=express,
-    findings=(*FINDINGS, *TRAINER_FINDINGS),
+    findings=(*FINDINGS, *TRAINER_FINDINGS, *PAST_FINDINGS),
     trainers=(FIT,),
     optimizers=OPTIMIZERS,
     getters=("get_lr()",),
