@@ -8,6 +8,7 @@ from lrparity_adapters.kit.adapter import Adapter, Environment
 from lrparity_adapters.libraries.keras.bindings import BINDINGS
 from lrparity_adapters.libraries.keras.express import express
 from lrparity_adapters.libraries.keras.findings import FINDINGS
+from lrparity_adapters.libraries.keras.findings_past import PAST_FINDINGS
 from lrparity_adapters.libraries.keras.modes import APPLY, EAGER, JIT, MIXED
 from lrparity_adapters.libraries.keras.optimizers import OPTIMIZERS
 from lrparity_adapters.libraries.keras.trainer import FIT
@@ -32,7 +33,7 @@ ADAPTER = Adapter(
     imports="import keras",
     bindings=BINDINGS,
     express=express,
-    findings=FINDINGS,
+    findings=(*FINDINGS, *PAST_FINDINGS),
     optimizers=OPTIMIZERS,
     trainers=(replace(FIT, mode="jit", left_out={"processes": _PROCESSES}),),
     tolerates=TENSORFLOW,

@@ -76,16 +76,26 @@ class Reducer(Schedule):
     forgets_at: frozenset[int] = frozenset()
     inherited: int = 0
     """How many epochs an earlier run has had to reduce the rate."""
+    recalls: tuple[int, int] = (0, 0)
+    """At which epoch it takes over an earlier run's best metric, and that run's epochs."""
 
-    def _run(self, rate: float) -> list[float]:
+    def _best_of(self, values: list[float]) -> float:
+        best = math.inf if math.isnan(values[0]) and not self.keeps_nan else values[0]
+        for value in values:
+            best = value if value + self.args.min_delta < best else best
+        return best
+
+    def _run(self, rate: float, recalling: bool) -> list[float]:
         args, sign = self.args, -1 if self.args.mode == "max" else 1
         best: float | None = None
         bad, cooling, rates = 0, 0, [rate]
         for epoch, value in enumerate(sign * metric for metric in self.metrics):
             if epoch in self.forgets_at:
                 best, bad, cooling = None, 0, 0
+            if recalling and epoch == self.recalls[0] and self.recalls[1]:
+                best = self._best_of([sign * each for each in self.metrics[: self.recalls[1]]])
             if best is None:
-                best = math.inf if math.isnan(value) and not self.keeps_nan else value
+                best = self._best_of([value])
             elif value + args.min_delta < best:
                 best, bad = value, 0
             elif not cooling:
@@ -99,8 +109,8 @@ class Reducer(Schedule):
 
     @cached_property
     def _rates(self) -> list[float]:
-        first = self._run(FLOAT32.round(self.lr))
-        return self._run(first[self.inherited]) if self.inherited else first
+        first = self._run(FLOAT32.round(self.lr), recalling=False)
+        return self._run(first[self.inherited], recalling=True)
 
     def at(self, t: Time, blur: float, arithmetic: Arithmetic) -> Rate:
         if t >= len(self._rates):
