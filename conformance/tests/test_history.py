@@ -244,13 +244,19 @@ def test_a_build_without_a_number_is_not_recorded(survey, file, monkeypatch):
     assert "0.0.0 names no release" in result.output
 
 
-def test_an_interpreter_is_measured_without_an_index(survey, file, monkeypatch):
+def test_only_the_span_that_was_looked_at_is_listed(survey, file):
+    survey("--release", "1.1.1")
+    assert history_in(file).releases == ["1.0", "1.1.0", "1.1.1"]
+
+
+@pytest.mark.parametrize("at_hand", [HERE, ("--release", "1.0")])
+def test_what_is_at_hand_is_measured_without_an_index(survey, file, monkeypatch, at_hand):
     def unreachable(distribution, python):
         raise SetupError("cannot list the releases")
 
     monkeypatch.setattr(index, "releases", unreachable)
     assert survey().exit_code == 2
-    assert survey(*HERE).exit_code == 0
+    assert survey(*at_hand).exit_code == 0
     assert history_in(file).tried("late") == {"1.0": "free"}
 
 

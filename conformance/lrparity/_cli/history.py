@@ -65,19 +65,13 @@ def history(
     survey = _Survey(adapter, out or adapter.history_file, again)
     for python in pythons:
         survey.hear(environments.users_own(adapter, python))
-    distribution = adapter.environment.distribution
-    try:
-        offered = index.releases(distribution, environments.base_python(adapter))
-    except SetupError as error:
-        if named or not pythons:
-            raise
-        terminal.say(f"Untried releases are not added: {error}")
-        offered = []
-    for release in (each for each in named if each not in offered):
+    distribution, pinned = adapter.environment.distribution, adapter.environment.version
+    others = [release for release in named if release != pinned]
+    offered = _offered(adapter, needed=bool(others) or not (named or pythons))
+    for release in (each for each in others if each not in offered):
         raise InputError(f"the index has no {distribution} {release}; its newest is {offered[-1]}")
-    pinned = adapter.environment.version
     first = named if named or pythons else [pinned, *latest_of_each_minor(offered)[-last:][::-1]]
-    survey.list_from(min(*first, *survey.history.releases, pinned, key=ordinal), offered)
+    survey.list_between([*first, *survey.history.releases, pinned], offered)
     for release in first if named or pythons else bisected(survey.history, first, survey.broken):
         survey.install_and_hear(release, install)
     survey.save()
@@ -87,6 +81,16 @@ def history(
             f"these stay untried: {', '.join(sorted(survey.broken, key=ordinal))}; "
             "--install gives an old release the older companions that it may need"
         )
+
+
+def _offered(adapter: Adapter, needed: bool) -> list[str]:
+    try:
+        return index.releases(adapter.environment.distribution, environments.base_python(adapter))
+    except SetupError as error:
+        if needed:
+            raise
+        terminal.say(f"Untried releases are not added: {error}")
+        return []
 
 
 class _Survey:
@@ -99,8 +103,9 @@ class _Survey:
         self.broken: set[str] = set()
         self._heard: set[str] = set()
 
-    def list_from(self, oldest: str, offered: Sequence[str]) -> None:
-        for release in (each for each in offered if ordinal(each) >= ordinal(oldest)):
+    def list_between(self, looked_at: Sequence[str], offered: Sequence[str]) -> None:
+        oldest, newest = min(map(ordinal, looked_at)), max(map(ordinal, looked_at))
+        for release in (each for each in offered if oldest <= ordinal(each) <= newest):
             self.history.record(release, {})
 
     def install_and_hear(self, release: str, beside: Sequence[str]) -> None:
