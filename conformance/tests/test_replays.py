@@ -171,8 +171,8 @@ def test_a_crash_has_no_short_form():
         short_script(trial_of("torch.optim.lr_scheduler.StepLR(3)", "step"), Evidence("crash", ""))
 
 
-def test_a_long_line_is_broken_between_arguments_and_never_in_a_text(tmp_path):
+def test_a_long_line_is_broken_between_arguments_and_never_in_a_text():
     body = f"call = dict(rules={'1, 2, ' * 12!r}, rates={[0.123456789] * 20})"
-    script = Printer("", tmp_path, {}).script("Long.", body)
+    script = Printer("", [], {}).script("Long.", body)
     assert max(map(len, script.splitlines())) <= 100
     assert ast.dump(ast.parse(script).body[1]) == ast.dump(ast.parse(body).body[0])

@@ -93,7 +93,11 @@ def right_values(adapter, worker):
         if judge(trial, answer).verdict not in PASSING:
             continue
         others = [t.only(c) for t in answer.traces if not t.getter for c in trial.job.channels]
+        # Only a getter that computes can change the applied values, so no other is blamed.
+        blameless = all(each.getter != "get_lr()" for each in answer.traces)
         for trace in (each for each in (*answer.traces, *others) if each.steps):
+            if trial.take(trace).reads and not trace.getter and blameless:
+                continue
             take, step, value = trial.take(trace), trace.steps[:8][-1], trace.rates[:8][-1]
             label = trace.getter + KEPT * trace.kept or take.label
             where = {"group": trace.group, "at": take.at, "step": step, "channel": trace.channel}

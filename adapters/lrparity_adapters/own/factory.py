@@ -138,7 +138,7 @@ class Factory:
 
     def traits(self, backend: str, scheduler: Any, **more: Any) -> Traits:
         numbers = sorted(numbers_in([self.given, self._origin, scheduler]))
-        more = {"template": backend, "numbers": numbers, **more}
+        more = {"idioms": "function", "numbers": numbers, **more}
         return Traits("", self.name, backend, self.prelude, self.expression, **more)
 
     def driver(self) -> Driver:

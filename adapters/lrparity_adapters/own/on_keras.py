@@ -49,7 +49,7 @@ class OwnKeras(Own, KerasBackend):
         self.traits = factory.traits(
             "keras",
             built,
-            template="" if self.is_callback else "keras",
+            idioms="" if self.is_callback else "function",
             lacks=lacks,
             takes_metrics=hasattr(built, "monitor"),
         )

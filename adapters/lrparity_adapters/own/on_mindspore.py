@@ -34,7 +34,7 @@ class OwnMindSpore(Own, MindSporeBackend):
             job = Job(Setup("mindspore"), [], "", lr=factory.target.lr)
             built = factory(experimental_optimizer(job, [Group(job.lr)]))
             lacks = {"resume": "no checkpoint holds such a scheduler", "jit": "it is not compiled"}
-            self.traits = factory.traits("mindspore", built, template="", lacks=lacks)
+            self.traits = factory.traits("mindspore", built, idioms="", lacks=lacks)
             return
         if not isinstance(built := factory(), (mindspore.nn.Cell, list)):
             raise Unusable(f"{factory.name} gives no cell and no list, which MindSpore needs")

@@ -34,6 +34,7 @@ class OwnPaddle(Own, PaddleBackend):
         self.traits = factory.traits(
             "paddle",
             built,
+            idioms="paddle",
             advance=f"scheduler.step({'metric' * plateau})",
             lacks=dict(self._lacks(built, plateau)),
             takes_metrics=plateau,

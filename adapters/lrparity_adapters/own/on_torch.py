@@ -150,6 +150,7 @@ class OwnTorch(Own, TorchBackend):
         self.traits: Traits = self.factory.traits(
             "torch",
             scheduler,
+            idioms="torch",
             advance=advance,
             counted="(step" in advance,
             optimizer=optimizer,

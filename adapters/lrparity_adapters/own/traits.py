@@ -40,8 +40,8 @@ class Traits:
     """Python that defines `factory`, for scripts."""
     build: str = ""
     """An expression that gets the scheduler from `factory`."""
-    template: str = ""
-    """The name of the template for scripts, if one fits."""
+    idioms: str = ""
+    """The table of `idioms.toml` with which its scripts are written, if one fits."""
     advance: str = ""
     """Where the loop moves the scheduler on: the statement, in terms of `step` and `metric`."""
     counted: bool = False

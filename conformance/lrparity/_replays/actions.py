@@ -30,8 +30,16 @@ def leading_to(script: Script, take: int, step: int | None, raises: bool = False
     last = trainings[-1][-1]
     slots = {last.given["slot"]} if raises and last.verb == "save" else set()
     shared, kept = set[int](), list[Action]()
+    # A state that stays in memory may share its objects with the training that saved it.
+    sharing = ("load", "save") if script.item.setup.keeps_state == "memory" else ("load",)
+
+    def touches(action: Action) -> bool:
+        """Whether it holds a state that is loaded later, and no copy of it."""
+        return action.verb in sharing and action.given["slot"] in shared
+
     for training in reversed(trainings):
-        needed = training if not kept else _as_far_as_needed(training, slots, shared)
+        whole = not kept or any(map(touches, training))
+        needed = training if whole else _as_far_as_needed(training, slots)
         for verb, given in needed:
             if verb in ("load", "rebuild"):
                 (slots if given.get("copied", True) else shared).add(given["slot"])
@@ -57,11 +65,8 @@ def _until(script: Script, take: int, step: int | None) -> Iterator[Action]:
             yield Action(verb, given)
 
 
-def _as_far_as_needed(training: list[Action], slots: set[int], shared: set[int]) -> list[Action]:
-    """It matters as far as it saves one of the `slots`. If it holds a `shared` state itself, and
-    no copy of it, then all that it does may change that state."""
-    if any(verb == "load" and given["slot"] in shared for verb, given in training):
-        return training
+def _as_far_as_needed(training: list[Action], slots: set[int]) -> list[Action]:
+    """Up to the last of those states that it saves."""
     saved = {i: each.given["slot"] for i, each in enumerate(training) if each.verb == "save"}
     return training[: max((i for i in saved if saved[i] in slots), default=-1) + 1]
 

@@ -21,6 +21,7 @@ from lrparity_adapters.kit.call import literal
 
 _BACKENDS = Path(backends.__file__).parent
 _WIDTH = 100
+_PLAINLY = {"metrics": (), "reads": False, "raises": False, "recompiles": False}
 
 
 class NoShortForm(Exception):
@@ -28,13 +29,15 @@ class NoShortForm(Exception):
 
 
 class Printer:
-    """A library's idioms replace its backend's, and those the ones that all backends share."""
+    """Its `own` idioms replace its backend's, and those the ones that all backends share."""
 
-    def __init__(self, backend: str, library: Path, facts: Mapping[str, Any]) -> None:
-        tables = [_table(folder) for folder in (_BACKENDS, _BACKENDS / backend, library)]
+    def __init__(
+        self, backend: str, own: Iterable[Mapping[str, Any]], facts: Mapping[str, Any]
+    ) -> None:
+        tables = [idioms_in(_BACKENDS), idioms_in(_BACKENDS / backend), *own]
         self._idioms = {name: text for table in tables for name, text in table.items()}
         self._imports = {k: v for table in tables for k, v in table.get("imports", {}).items()}
-        self._facts = facts
+        self._facts = {**_PLAINLY, **facts}
 
     def use(self, idiom: str, /, **given: Any) -> str:
         """The idiom's code. Those that it uses in turn see what it was `given`."""
@@ -61,7 +64,7 @@ class Printer:
             parts.append("\n" * (verb in BEGINNINGS) + code)
         return "\n".join(filter(None, parts)).strip()
 
-    def script(self, summary: str, body: str, apis: Iterable[str] = ()) -> str:
+    def script(self, summary: str, body: str, apis: Iterable[str] = (), prelude: str = "") -> str:
         """The body with all that it needs. The `apis` of deep modules go by their own names."""
         taken: dict[str, list[str]] = defaultdict(list)
         for module, _, name in (api.rpartition(".") for api in sorted(set(apis))):
@@ -70,20 +73,20 @@ class Printer:
                 taken[module].append(name)
         lines = {f"from {module} import {', '.join(names)}" for module, names in taken.items()}
         before, body = self.use("before_imports"), f"{self.use('mode')}\n{body}".strip()
-        free = _free_names("\n".join([*lines, before, body]))
+        used, bound = _names("\n".join([*lines, before, body]))
+        free = used - bound - _names(prelude)[1]
         standard = free & sys.stdlib_module_names
         early, late = (
             {self._imports.get(name, f"import {name}") for name in names}
             for names in (standard, free - standard)
         )
-        head = _in_order(early), "\n".join(filter(None, [before, _in_order(late | lines)]))
-        return _wrapped(
-            "\n\n".join(filter(None, [f'"""{summary}"""', *head, _spaced(body)])) + "\n"
-        )
+        imports = _in_order(early), "\n".join(filter(None, [before, _in_order(late | lines)]))
+        blocks = summary and f'"""{summary}"""', *imports, prelude, _wrapped(_spaced(body))
+        return "\n\n".join(filter(None, blocks)) + "\n"
 
 
 @cache
-def _table(folder: Path) -> dict[str, Any]:
+def idioms_in(folder: Path) -> dict[str, Any]:
     path = folder / "idioms.toml"
     return tomllib.loads(path.read_text(encoding="utf-8")) if path.exists() else {}
 
@@ -95,7 +98,8 @@ def _template(text: str) -> Template:
     return environment.from_string(text)
 
 
-def _free_names(code: str) -> set[str]:
+def _names(code: str) -> tuple[set[str], set[str]]:
+    """Those that it uses, and those that it has."""
     used, bound = set[str](), set(dir(builtins))
     for node in ast.walk(ast.parse(code)):
         match node:
@@ -111,7 +115,7 @@ def _free_names(code: str) -> set[str]:
                 | ast.ExceptHandler(name=str(name))
             ):
                 bound.add(name)
-    return used - bound
+    return used, bound
 
 
 def _in_order(imports: set[str]) -> str:

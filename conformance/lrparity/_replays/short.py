@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from lrparity._replays.actions import leading_to
 from lrparity._replays.descents import descending
-from lrparity._replays.printer import NoShortForm, Printer
+from lrparity._replays.printer import NoShortForm, Printer, idioms_in
 from lrparity._trials.trial import Trial
 from lrparity._trials.verdicts import KEPT
 from lrparity_adapters.kit.call import literal
@@ -32,7 +32,7 @@ def short_script(trial: Trial, fault: Evidence) -> str:
     apis = [item.api, *(call.api for call in item.about.case.call.walk())]
     if item.about.case.crossing:
         options = trial.job.arguments and f", {trial.job.arguments}"
-        printer = printer_for(trial, options=options, metrics=())
+        printer = _printer(trial, options=options)
         body = descending(printer, trial, fault)
     else:
         printer, body = _of_a_trace(trial, fault)
@@ -61,7 +61,7 @@ def shows(fault: Evidence, output: str) -> bool:
     return math.isclose(seen, recorded, rel_tol=_READ, abs_tol=float(fault.band or 0))
 
 
-def printer_for(trial: Trial, **facts: object) -> Printer:
+def _printer(trial: Trial, **facts: object) -> Printer:
     """With the facts of the job, which `backends/idioms.toml` explains."""
     item, job = trial.item, trial.job
     facts = {"setup": job.setup, "variables": item.adapter.environment.variables, **facts}
@@ -76,11 +76,11 @@ def printer_for(trial: Trial, **facts: object) -> Printer:
             "bases": {channel: BASES[channel] for channel in channels},
             **facts,
         }
-    return Printer(job.setup.backend, item.adapter.folder, facts)
+    return Printer(job.setup.backend, [idioms_in(item.adapter.folder)], facts)
 
 
 def _of_a_contract(trial: Trial, contract: Contract) -> str:
-    printer, promised = printer_for(trial), [contract.raises] if contract.raises else []
+    printer, promised = _printer(trial), [contract.raises] if contract.raises else []
     body = printer.use("show_outcome", body=contract.code.strip(), promised=promised, allowed=())
     summary = f"A promise of {contract.api.rpartition('.')[2]}. {_EXITS}"
     return printer.script(summary, f"{contract.setup.strip()}\n{body}".strip())
@@ -96,7 +96,7 @@ def _of_a_trace(trial: Trial, fault: Evidence) -> tuple[Printer, str]:
     actions = leading_to(trial.script, index, step, raises)
     stops = (action.given.get("stop", 0) for action in actions)
     metrics = list(subject.metrics[: max(step or 0, kept * item.steps.stop, *stops) + 1])
-    printer = printer_for(
+    printer = _printer(
         trial,
         group=fault.group,
         channel=fault.channel,
