@@ -3,13 +3,16 @@
 import statistics
 import subprocess
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from lrparity._reading.calls import parse
 from lrparity._replays.printer import NoShortForm
 from lrparity._replays.short import short_script, shows
 from lrparity._suite.described import telling_its_version
+from lrparity._suite.execute import execute
 from lrparity._suite.history import _witnesses
 from lrparity._suite.plan import plan
 from lrparity._suite.trying import tried
@@ -19,7 +22,7 @@ from lrparity._trials.verdicts import KEPT, judge
 from lrparity._workers.environments import built, variables_for
 from lrparity._workers.worker import Worker
 from lrparity_adapters import registry
-from lrparity_adapters.kit.case import Contract
+from lrparity_adapters.kit.case import Case, Contract
 from lrparity_reports.runfile import PASSING, Evidence, Selection
 
 pytestmark = pytest.mark.framework
@@ -124,6 +127,7 @@ def played(adapter, source, folder):
     lengths = [len(script.splitlines()) for *_, script in scripts.values()]
     print(f"{adapter.name}: {len(lengths)} of {len(found)} have a short form,", end=" ")
     print(f"with a median of {statistics.median(lengths)} lines and at most {max(lengths)}")
+    assert len(lengths) > len(found) / 2
     for path, about in scripts.items():
         status, output, errors = (Path(f"{path}.{e}").read_text() for e in ("status", "out", "err"))
         yield *about, int(status), f"{output}{errors[-500:]}{path}"
@@ -148,3 +152,13 @@ def test_the_short_script_of_a_right_value_passes(name, tmp_path):
     print(*failed, sep="\n")
     assert results
     assert not failed
+
+
+def test_a_run_gives_a_new_finding_the_short_script():
+    adapter, call = parse("torch.optim.lr_scheduler.StepLR(3, 0.5)")
+    adapter, case = replace(adapter, findings=()), Case("call", call, origin="user")
+    planned = plan(adapter, Selection(modes=["eager"], scenarios=["rebuild"]), [case])
+    (finding,) = execute(planned, built(adapter, print)).findings
+    assert finding.status == "new"
+    assert "StepLR(optimizer, step_size=3, gamma=0.5, last_epoch=2)" in finding.script
+    assert len(finding.script.splitlines()) < 30

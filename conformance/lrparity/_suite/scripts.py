@@ -4,6 +4,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from jinja2 import TemplateError
+
 from lrparity._replays.printer import NoShortForm
 from lrparity._replays.short import short_script, shows
 from lrparity._replays.whole import whole_script
@@ -32,8 +34,8 @@ class Scripts:
                 done = _run(script, adapter, self._interpreter.python)
                 if done.returncode == 1 and shows(fault, done.stdout):
                     return script
-            except (NoShortForm, subprocess.TimeoutExpired):
-                pass
+            except (NoShortForm, SyntaxError, TemplateError, subprocess.TimeoutExpired):
+                pass  # A contract need not even parse.
             except KeyboardInterrupt:  # The run's results are still to be saved.
                 self._tried = MOST_TRIED
         return telling_its_version(whole_script(item, fault), adapter)
