@@ -3,7 +3,7 @@
 import pytest
 
 from lrparity._cases.subject import Subject
-from lrparity._porting.hazards import in_training
+from lrparity._curves.hazards import in_training
 from lrparity._reading.calls import parse
 from lrparity_adapters.kit.case import Case
 from lrparity_adapters.kit.meaning import Optimizer

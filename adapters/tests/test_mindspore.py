@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from lrparity._cases.subject import Subject
 from lrparity._checks import CHECKS
 from lrparity._cli import main
-from lrparity._porting.hazards import hazards
+from lrparity._curves.hazards import hazards
 from lrparity._reading.calls import parse
 from lrparity._suite.crossings import crossings
 from lrparity._trials import known

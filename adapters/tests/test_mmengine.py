@@ -2,8 +2,8 @@ import math
 
 import pytest
 
-from lrparity._porting.curve import Curve
-from lrparity._porting.goal import Goal
+from lrparity._curves.curve import Curve
+from lrparity._curves.goal import Goal
 from lrparity._porting.port import offers, port
 from lrparity._reading.calls import parse
 from lrparity._suite.plan import plan

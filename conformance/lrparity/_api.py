@@ -9,12 +9,12 @@ from typing import Literal, SupportsFloat, final
 import numpy as np
 
 import lrparity_reference as reference
+from lrparity._curves.curve import CHANNELS, Curve, channel_named
 from lrparity._laws.bands import Oracle
 from lrparity._laws.departures import in_depth
 from lrparity._laws.laws import Standard, first_breach
 from lrparity._laws.points import Points
 from lrparity._laws.rounding import Rounded, Rounding, rounding_of
-from lrparity._porting.curve import CHANNELS, Curve, channel_named
 from lrparity._reading.calls import parse
 from lrparity_adapters.kit.call import InputError
 from lrparity_adapters.kit.case import Case

@@ -15,13 +15,13 @@ from hypothesis import strategies as st
 
 import lrparity_reference as r
 from lrparity._cases.catalogue import CATALOGUE
+from lrparity._curves.conventions import decay
+from lrparity._curves.curve import Curve
+from lrparity._curves.goal import Promise, parts
 from lrparity._explore.strategies import cases
 from lrparity._porting.code import module_for, write
-from lrparity._porting.conventions import decay
-from lrparity._porting.curve import Curve
 from lrparity._porting.formula import NoFormula
 from lrparity._porting.functions import PLAIN, StepFunction
-from lrparity._porting.goal import Promise, parts
 from lrparity._porting.module import Module
 from lrparity._porting.port import port
 from lrparity._reading.calls import parse

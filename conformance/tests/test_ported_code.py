@@ -14,8 +14,8 @@ from click.testing import CliRunner
 from lrparity._cases.catalogue import CATALOGUE
 from lrparity._cli import main
 from lrparity._cli.verify import runnable
-from lrparity._porting.curve import Curve
-from lrparity._porting.goal import Goal
+from lrparity._curves.curve import Curve
+from lrparity._curves.goal import Goal
 from lrparity._suite.files import read_cases
 from lrparity._workers.environments import built, isolated_variables
 from lrparity_adapters import registry

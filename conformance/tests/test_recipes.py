@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from lrparity._curves.curve import Curve
 from lrparity._porting.code import plain_function
-from lrparity._porting.curve import Curve
 from lrparity._suite.files import read_cases
 
 FILE = Path(__file__).parents[2] / "examples" / "recipes.toml"

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from lrparity._advice import hits
-from lrparity._porting.curve import Curve
+from lrparity._curves.curve import Curve
 from lrparity._reading.calls import parse
 from lrparity_adapters import registry
 from lrparity_adapters.kit.case import Case

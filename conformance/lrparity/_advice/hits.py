@@ -7,9 +7,9 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from lrparity._cases.subject import Subject
-from lrparity._porting.applied import symptom_in_words
-from lrparity._porting.curve import NAMES, Curve
-from lrparity._porting.goal import Promise
+from lrparity._curves.applied import symptom_in_words
+from lrparity._curves.curve import NAMES, Curve
+from lrparity._curves.goal import Promise
 from lrparity._trials.check import PLAIN
 from lrparity_adapters.kit.adapter import Mode
 from lrparity_adapters.kit.advice import Advice

@@ -6,9 +6,9 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from lrparity._porting import conventions, wording
-from lrparity._porting.curve import NAMES, Curve
-from lrparity._porting.goal import Goal, noiseless
+from lrparity._curves import conventions, wording
+from lrparity._curves.curve import NAMES, Curve
+from lrparity._curves.goal import Goal, noiseless
 from lrparity_adapters.kit.call import InputError
 from lrparity_adapters.kit.meaning import Meaning
 from lrparity_reference import (

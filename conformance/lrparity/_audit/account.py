@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from lrparity._curves.curve import Curve
+from lrparity._curves.goal import Goal, Promise, parts
 from lrparity._laws.departures import Departure, departures
 from lrparity._laws.points import Points, Timing, fits, reach
 from lrparity._laws.table import Table
 from lrparity._logs.log import Log, Series
-from lrparity._porting.curve import Curve
-from lrparity._porting.goal import Goal, Promise, parts
 from lrparity_reference import Exponential, Schedule
 
 _FEWEST_POINTS = 3

@@ -8,8 +8,8 @@ from lrparity._audit.expectation import expected
 from lrparity._audit.leads import Lead, leads
 from lrparity._audit.recognition import Recognition, call_for, recognised
 from lrparity._audit.writers import FAMILIAR, VERSATILE, Writer, adapter_of, usual_lags, writer_of
+from lrparity._curves.curve import Curve
 from lrparity._logs.log import Log, Series
-from lrparity._porting.curve import Curve
 from lrparity_adapters import registry
 from lrparity_adapters.kit.adapter import Adapter
 

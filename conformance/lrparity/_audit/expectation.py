@@ -7,9 +7,9 @@ from dataclasses import replace
 import numpy as np
 
 from lrparity._audit.account import Account, Lags, account_of
+from lrparity._curves.curve import Curve
+from lrparity._curves.goal import Promise
 from lrparity._logs.log import Log
-from lrparity._porting.curve import Curve
-from lrparity._porting.goal import Promise
 from lrparity_reference import horizon, probes
 
 _MOST_GUESSES = 6

@@ -8,11 +8,11 @@ import numpy as np
 
 from lrparity._audit.account import Account
 from lrparity._cases.subject import Subject
+from lrparity._curves.curve import Curve
+from lrparity._curves.goal import Promise
 from lrparity._laws.departures import Departure
 from lrparity._laws.points import Points, plainest
 from lrparity._laws.table import Table
-from lrparity._porting.curve import Curve
-from lrparity._porting.goal import Promise
 from lrparity._suite.fittings import fittings
 from lrparity_adapters.kit.adapter import Adapter
 from lrparity_adapters.kit.case import Case

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from lrparity._audit.audit import Audit
-from lrparity._porting.plot import save
+from lrparity._curves.plot import save
 from lrparity_reports.text import one_line
 
 _POINTS = 2000

@@ -8,12 +8,12 @@ import numpy as np
 
 from lrparity._audit.account import Account, Lags, held
 from lrparity._audit.guesses import Guess, guesses
+from lrparity._curves.curve import Curve
+from lrparity._curves.goal import Promise
+from lrparity._curves.numbers import tidy
 from lrparity._laws.agreement import first_difference
 from lrparity._laws.points import Points
 from lrparity._logs.log import Series
-from lrparity._porting.curve import Curve
-from lrparity._porting.goal import Promise
-from lrparity._porting.numbers import tidy
 from lrparity_adapters.kit.adapter import Adapter
 from lrparity_adapters.kit.case import Case
 from lrparity_reference import Schedule, probes

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from lrparity._audit.account import Account
 from lrparity._audit.audit import Audit
 from lrparity._audit.leads import Lead
+from lrparity._curves.conventions import really_applied
+from lrparity._curves.wording import optimizer
 from lrparity._laws.departures import Departure
 from lrparity._logs.log import Series
-from lrparity._porting.conventions import really_applied
-from lrparity._porting.wording import optimizer
 
 _MOST_SHOWN = 8
 _FEW = 6

@@ -15,14 +15,15 @@ from lrparity._cli.options import (
     scheduled,
 )
 from lrparity._cli.rates import plot_option
-from lrparity._porting import comparison, conventions, plot, wording
+from lrparity._curves import conventions, plot, wording
+from lrparity._curves.channels import Mismatch, beside, mismatches
+from lrparity._curves.curve import NAMES, Curve
+from lrparity._curves.difference import measure
+from lrparity._curves.goal import Goal
+from lrparity._porting import comparison
 from lrparity._porting.carrying import carry
-from lrparity._porting.channels import Mismatch, beside, mismatches
 from lrparity._porting.comparison import Comparison
 from lrparity._porting.correction import changes
-from lrparity._porting.curve import NAMES, Curve
-from lrparity._porting.difference import measure
-from lrparity._porting.goal import Goal
 from lrparity._reading.found import Values
 from lrparity_adapters.kit.call import InputError
 from lrparity_adapters.worker.trace import LR

@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 import click
 
 from lrparity._cases.subject import MOST_STEPS, step_range
-from lrparity._porting.applied import really
-from lrparity._porting.curve import CHANNELS, Curve, channel_named
+from lrparity._curves.applied import really
+from lrparity._curves.curve import CHANNELS, Curve, channel_named
 from lrparity._reading.found import Found, Values
 from lrparity._reading.targets import read
 from lrparity_adapters.kit.adapter import Adapter

@@ -9,7 +9,8 @@ from lrparity._cli.options import (
     read_aloud,
     scheduled,
 )
-from lrparity._porting import code, report, wording
+from lrparity._curves import wording
+from lrparity._porting import code, report
 from lrparity._porting import port as porting
 from lrparity._porting.carrying import Carried, carry
 from lrparity._porting.module import comments

@@ -8,9 +8,9 @@ import click
 from lrparity._advice.hits import in_training
 from lrparity._advice.story import trained
 from lrparity._cli.options import call_options, channel_option, note_unused, read_aloud, scheduled
-from lrparity._porting import plot
-from lrparity._porting.conventions import misdocumented
-from lrparity._porting.curve import NAMES, Curve
+from lrparity._curves import plot
+from lrparity._curves.conventions import misdocumented
+from lrparity._curves.curve import NAMES, Curve
 from lrparity._reading.found import Values
 from lrparity_adapters.kit.call import InputError
 from lrparity_adapters.worker.trace import LR

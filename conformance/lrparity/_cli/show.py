@@ -14,9 +14,9 @@ from lrparity._cli.options import (
     scheduled,
 )
 from lrparity._cli.rates import plot_option
-from lrparity._porting import conventions, plot, wording
-from lrparity._porting.curve import Curve
-from lrparity._porting.goal import Goal
+from lrparity._curves import conventions, plot, wording
+from lrparity._curves.curve import Curve
+from lrparity._curves.goal import Goal
 from lrparity._reading.found import Found, Values
 from lrparity._reading.targets import read
 from lrparity_adapters.kit.call import InputError

@@ -6,12 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from lrparity._cli import Trouble, terminal
+from lrparity._curves import wording
+from lrparity._curves.curve import NAMES, Curve
 from lrparity._own import wording as teaching
 from lrparity._own.examination import Examination
 from lrparity._own.stages import in_a_worker
-from lrparity._porting import wording
 from lrparity._porting.carrying import Carried
-from lrparity._porting.curve import NAMES, Curve
 from lrparity._porting.idiom import idiom_of
 from lrparity._porting.port import Port
 from lrparity._suite.plan import plan

@@ -8,12 +8,13 @@ from dataclasses import replace
 from itertools import combinations, permutations
 from typing import Any, NamedTuple
 
-from lrparity._porting.curve import Curve
-from lrparity._porting.goal import Goal
-from lrparity._porting.landmarks import Landmarks, Place, rounded
+from lrparity._curves.curve import Curve
+from lrparity._curves.goal import Goal
+from lrparity._curves.numbers import is_short, written
+from lrparity._curves.places import Place, rounded
+from lrparity._curves.stages import stages
+from lrparity._porting.landmarks import Landmarks
 from lrparity._porting.module import Module
-from lrparity._porting.numbers import is_short, written
-from lrparity._porting.stages import stages
 from lrparity_adapters.kit.call import Call, TheOptimizer, literal
 from lrparity_adapters.worker.trace import LR
 from lrparity_reference import Function, Time

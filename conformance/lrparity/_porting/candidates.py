@@ -5,9 +5,9 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-from lrparity._porting.curve import Curve
-from lrparity._porting.goal import Goal, noiseless
-from lrparity._porting.numbers import tidy
+from lrparity._curves.curve import Curve
+from lrparity._curves.goal import Goal, noiseless
+from lrparity._curves.numbers import tidy
 from lrparity._porting.sketch import redrawn
 from lrparity_adapters.kit.adapter import Adapter
 from lrparity_adapters.kit.call import Call

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from lrparity._porting.channels import beside, goal_of, mismatches
-from lrparity._porting.curve import Curve
+from lrparity._curves.channels import beside, goal_of, mismatches
+from lrparity._curves.curve import Curve
 from lrparity._porting.idiom import idiom_of
 from lrparity._porting.port import Port, port
 from lrparity_adapters.kit.adapter import Adapter

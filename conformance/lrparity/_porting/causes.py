@@ -4,13 +4,13 @@ import math
 from collections.abc import Iterator
 from itertools import pairwise
 
+from lrparity._curves.difference import Difference, proportion
+from lrparity._curves.goal import Goal, Promise
 from lrparity._laws.agreement import first_difference
 from lrparity._laws.bands import oracle
 from lrparity._laws.departures import explanation
 from lrparity._laws.diagnosis import factor_of, lag_of
 from lrparity._laws.points import NEAR_LAGS, Points
-from lrparity._porting.difference import Difference, proportion
-from lrparity._porting.goal import Goal, Promise
 from lrparity_reference import (
     Constant,
     Cosine,

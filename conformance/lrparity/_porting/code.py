@@ -5,16 +5,16 @@ from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
+from lrparity._curves.channels import goal_of
+from lrparity._curves.curve import NAMES, Curve
+from lrparity._curves.hazards import in_ordinary_use
+from lrparity._curves.numbers import numbers_in
 from lrparity._porting.calls import CallWriter, spelt_out
 from lrparity._porting.carrying import Carried
-from lrparity._porting.channels import goal_of
-from lrparity._porting.curve import NAMES, Curve
 from lrparity._porting.formula import NoFormula
 from lrparity._porting.functions import PLAIN, StepFunction
-from lrparity._porting.hazards import in_ordinary_use
 from lrparity._porting.idiom import idiom_of
 from lrparity._porting.module import Module, comments
-from lrparity._porting.numbers import numbers_in
 from lrparity._porting.port import Port, offers
 from lrparity._reading.found import Values
 from lrparity._reading.targets import read

@@ -3,14 +3,14 @@
 import math
 from dataclasses import dataclass, field, replace
 
+from lrparity._curves.channels import Mismatch, WholeGoal, mismatches
+from lrparity._curves.conventions import dialects_at
+from lrparity._curves.curve import Curve
+from lrparity._curves.difference import Difference, measure
+from lrparity._curves.goal import Goal, Promise
 from lrparity._laws.agreement import ALMOST_EXACT
 from lrparity._porting import causes
-from lrparity._porting.channels import Mismatch, WholeGoal, mismatches
-from lrparity._porting.conventions import described, peculiar
 from lrparity._porting.correction import correct
-from lrparity._porting.curve import Curve
-from lrparity._porting.difference import Difference, measure
-from lrparity._porting.goal import Goal, Promise
 from lrparity_adapters.kit.call import InputError
 from lrparity_adapters.worker.trace import LR
 from lrparity_reference import Arithmetic, Precision, phases
@@ -92,16 +92,6 @@ def explain(
         or dialects_at(goal.subject, given, range(max(1, step - 1), step + 2))
         or ([factor] if factor else causes.clock(goal, promise))
     )
-
-
-def dialects_at(wanted: Curve, given: Curve, steps: range) -> list[str]:
-    """The dialects of one call alone that begin to show within these steps."""
-    return [
-        described(subject, each)
-        for subject, other in ((given, wanted), (wanted, given))
-        for each in peculiar(subject, other)
-        if math.ceil(each.start) in steps
-    ]
 
 
 def _coarser(*subjects: Curve) -> Arithmetic:

@@ -6,11 +6,11 @@ from dataclasses import replace
 from itertools import chain, islice
 from typing import Any, NamedTuple, cast
 
+from lrparity._curves.curve import Curve
+from lrparity._curves.difference import Difference, Gap, gap
+from lrparity._curves.goal import Goal
+from lrparity._curves.numbers import tidy
 from lrparity._porting import candidates
-from lrparity._porting.curve import Curve
-from lrparity._porting.difference import Difference, Gap, gap
-from lrparity._porting.goal import Goal
-from lrparity._porting.numbers import tidy
 from lrparity_adapters.kit.binding import Binding
 from lrparity_adapters.kit.bindings import Bindings
 from lrparity_adapters.kit.call import Call, literal

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from itertools import count, takewhile
 
 from lrparity._cases.subject import MOST_STEPS
+from lrparity._curves.stages import Stage, stages
 from lrparity._porting.landmarks import Landmarks
-from lrparity._porting.stages import Stage, stages
 from lrparity._porting.syntax import STEP, substituted
 from lrparity_reference import (
     Clamp,

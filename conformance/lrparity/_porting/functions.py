@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 import jinja2
 
+from lrparity._curves.numbers import tidy
 from lrparity._porting.formula import Branch, NoFormula, branches
 from lrparity._porting.idiom import FunctionIdiom
 from lrparity._porting.landmarks import Landmarks
 from lrparity._porting.module import Module, comments, standard_imports
-from lrparity._porting.numbers import tidy
 from lrparity._porting.syntax import STEP, Tracer, mentions, substituted
 from lrparity_adapters.worker.trace import LR
 from lrparity_reference import Schedule

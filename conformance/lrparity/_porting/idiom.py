@@ -5,7 +5,7 @@ from functools import cache
 import msgspec
 from msgspec.structs import replace
 
-from lrparity._porting.curve import Curve
+from lrparity._curves.curve import Curve
 from lrparity_adapters import registry
 from lrparity_adapters.kit.adapter import Adapter
 

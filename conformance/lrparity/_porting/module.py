@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from lrparity._porting.numbers import written
+from lrparity._curves.numbers import written
 from lrparity_reference import Time
 from lrparity_reports.text import one_line
 

@@ -7,20 +7,20 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 
+from lrparity._curves.channels import mismatches
+from lrparity._curves.curve import Curve
+from lrparity._curves.difference import Difference, distance, measure
+from lrparity._curves.goal import Goal, Promise, noiseless, parts
+from lrparity._curves.hazards import hazards, in_ordinary_use
+from lrparity._curves.numbers import numbers_in, tidy
+from lrparity._curves.stages import stages
 from lrparity._laws.agreement import first_difference
 from lrparity._porting import candidates
-from lrparity._porting.channels import mismatches
-from lrparity._porting.curve import Curve
-from lrparity._porting.difference import Difference, distance, measure
 from lrparity._porting.formula import NoFormula
 from lrparity._porting.functions import StepFunction
-from lrparity._porting.goal import Goal, Promise, noiseless, parts
-from lrparity._porting.hazards import hazards, in_ordinary_use
 from lrparity._porting.idiom import idiom_of
 from lrparity._porting.module import Module
-from lrparity._porting.numbers import numbers_in, tidy
 from lrparity._porting.sketch import redrawn
-from lrparity._porting.stages import stages
 from lrparity_adapters.kit.adapter import Adapter
 from lrparity_adapters.kit.call import InputError
 from lrparity_adapters.kit.roles import STEPS

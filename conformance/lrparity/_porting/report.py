@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from lrparity._porting import conventions, wording
+from lrparity._curves import conventions, wording
+from lrparity._curves.curve import NAMES
 from lrparity._porting.carrying import Carried
 from lrparity._porting.comparison import explain
-from lrparity._porting.curve import NAMES
 from lrparity._porting.port import Port
 
 

@@ -11,7 +11,7 @@ from lrparity._advice.scan import resumes
 from lrparity._advice.scan.page import Page, Place
 from lrparity._advice.scan.versions import Release, release
 from lrparity._advice.scan.walk import files
-from lrparity._porting.curve import Curve
+from lrparity._curves.curve import Curve
 from lrparity._reading import targets
 from lrparity._reading.calls import parse
 from lrparity._reading.found import Found, Unread, Values

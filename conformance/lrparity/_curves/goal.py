@@ -8,8 +8,8 @@ from itertools import pairwise
 
 from lrparity._cases.metrics import wandering
 from lrparity._cases.subject import MOST_STEPS
+from lrparity._curves.curve import NAMES, Curve
 from lrparity._laws.agreement import ALMOST_EXACT, first_difference
-from lrparity._porting.curve import NAMES, Curve
 from lrparity_adapters.kit.call import InputError
 from lrparity_adapters.kit.meaning import Meaning
 from lrparity_adapters.worker.trace import LR

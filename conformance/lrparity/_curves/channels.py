@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from lrparity._porting.curve import Curve
-from lrparity._porting.difference import Difference, measure
-from lrparity._porting.goal import Goal
+from lrparity._curves.curve import Curve
+from lrparity._curves.difference import Difference, measure
+from lrparity._curves.goal import Goal
 from lrparity_adapters.kit.call import InputError
 from lrparity_reference import Schedule
 

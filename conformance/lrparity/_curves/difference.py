@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass
 from statistics import fmean
 
-from lrparity._porting.curve import Curve
-from lrparity._porting.goal import Goal, Promise
+from lrparity._curves.curve import Curve
+from lrparity._curves.goal import Goal, Promise
 from lrparity_reference import probes
 
 _MOST_MEASURED = 400

@@ -1,21 +1,28 @@
-"""How a call spells its schedule: the conventions that a port has to translate."""
+"""How a call spells its schedule: the conventions in which frameworks differ."""
 
 import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from lrparity._cases.subject import Subject
+from lrparity._curves.curve import Curve
+from lrparity._curves.goal import Promise
+from lrparity._curves.places import Place, rounded
 from lrparity._laws.agreement import first_difference
-from lrparity._porting.curve import Curve
-from lrparity._porting.goal import Promise
-from lrparity._porting.landmarks import Place, rounded
 from lrparity_adapters.kit.adapter import Adapter
 from lrparity_adapters.kit.binding import REQUIRED
 from lrparity_adapters.kit.call import literal
 from lrparity_adapters.kit.finding import Finding
 from lrparity_adapters.kit.meaning import Dialect, Meaning
 from lrparity_adapters.kit.roles import COUNT, MILESTONES, RATE, SCALES, STEPS, Role
-from lrparity_reference import Cosine, Plateau, Polynomial, WarmRestarts, as_piecewise, phases
+from lrparity_reference import (
+    Cosine,
+    Plateau,
+    Polynomial,
+    WarmRestarts,
+    as_piecewise,
+    phases,
+)
 
 
 class _Argument(NamedTuple):
@@ -204,3 +211,13 @@ def _level(rate: float, peak: float, what: str) -> dict[str, float]:
         f"is {what} as a ratio of the peak": rate / peak,
         f"divides the peak to give {what}": peak / rate,
     }
+
+
+def dialects_at(wanted: Curve, given: Curve, steps: range) -> list[str]:
+    """The dialects of one call alone that begin to show within these steps."""
+    return [
+        described(subject, each)
+        for subject, other in ((given, wanted), (wanted, given))
+        for each in peculiar(subject, other)
+        if math.ceil(each.start) in steps
+    ]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from lrparity._porting.goal import Promise, parts
+from lrparity._curves.goal import Promise, parts
 from lrparity_adapters.worker.trace import LR
 from lrparity_reference import (
     Constant,

@@ -1,15 +1,15 @@
-"""The sentences that `port` and `compare` share."""
+"""The sentences about a call, or about two, that several commands share."""
 
 import math
 from collections.abc import Iterator
 
 from lrparity._cases.subject import MOST_STEPS
-from lrparity._porting.channels import goal_of
-from lrparity._porting.comparison import dialects_at
-from lrparity._porting.curve import Curve
-from lrparity._porting.difference import Difference, gap
-from lrparity._porting.goal import Goal, Promise
-from lrparity._porting.hazards import in_training
+from lrparity._curves.channels import goal_of
+from lrparity._curves.conventions import dialects_at
+from lrparity._curves.curve import Curve
+from lrparity._curves.difference import Difference, gap
+from lrparity._curves.goal import Goal, Promise
+from lrparity._curves.hazards import in_training
 from lrparity_reference import Noisy, probes
 
 RATE_ASSUMED = "No optimizer's rate was given, so it is taken as 1; --lr sets it."

@@ -1,7 +1,7 @@
 """The rates that a model was really trained with."""
 
-from lrparity._porting.curve import Curve
-from lrparity._porting.goal import Goal
+from lrparity._curves.curve import Curve
+from lrparity._curves.goal import Goal
 from lrparity_adapters.kit.adapter import Adapter
 from lrparity_adapters.kit.call import InputError
 from lrparity_adapters.kit.case import Case

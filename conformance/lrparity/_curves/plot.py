@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lrparity._porting.curve import NAMES, Curve
-from lrparity._porting.goal import Promise
+from lrparity._curves.curve import NAMES, Curve
+from lrparity._curves.goal import Promise
 from lrparity_adapters.kit.call import InputError
 from lrparity_reference import edges
 from lrparity_reports.text import one_line
