@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import pytest
 
 from lrparity._audit.audit import against, unprompted
-from lrparity._cli.options import scheduled
+from lrparity._cli.calls import scheduled
 from lrparity._logs.log import load
 from lrparity._reading.found import Values
 from lrparity._reading.targets import read

@@ -1,1 +1,1 @@
-"""What `show` and `scan` say of a schedule that someone really uses. Nothing is run."""
+"""What `show`, `scan` and `findings` say of the schedules that people use. Nothing is run."""

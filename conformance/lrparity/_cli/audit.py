@@ -5,17 +5,14 @@ import click
 
 from lrparity._audit import plot, wording
 from lrparity._audit.audit import against, unprompted
+from lrparity._cli.calls import as_trained, note_unused, read_aloud, scheduled
 from lrparity._cli.options import (
-    as_trained,
     documented_option,
     lr_option,
     metrics_option,
-    note_unused,
-    read_aloud,
-    scheduled,
+    plot_option,
     set_option,
 )
-from lrparity._cli.rates import plot_option
 from lrparity._logs.log import load
 from lrparity._reading.found import Values
 from lrparity_adapters import registry

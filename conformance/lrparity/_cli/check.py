@@ -5,7 +5,8 @@ import click
 from lrparity._cases.subject import Subject
 from lrparity._checks import SCENARIOS
 from lrparity._cli import Trouble, terminal
-from lrparity._cli.options import call_options, case_of, note_unused, read_aloud
+from lrparity._cli.calls import case_of, note_unused, read_aloud
+from lrparity._cli.options import call_options
 from lrparity._cli.own import check_own
 from lrparity._own.stages import backend_named, target_in
 from lrparity._reading.configs import Equivalent

@@ -2,20 +2,14 @@ import json
 
 import click
 
-from lrparity._cli.options import (
-    call_options,
-    documented_option,
-    note_unused,
-    read_aloud,
-    scheduled,
-)
-from lrparity._curves import wording
-from lrparity._porting import code, report
+from lrparity._cli.calls import note_unused, read_aloud, scheduled
+from lrparity._cli.options import call_options, documented_option
+from lrparity._porting import code
 from lrparity._porting import port as porting
 from lrparity._porting.carrying import Carried, carry
+from lrparity._porting.fields import fields_of
 from lrparity._porting.module import comments
 from lrparity._porting.port import Port
-from lrparity._reading.configs import Equivalent
 from lrparity._reading.found import Values
 from lrparity_adapters import registry
 from lrparity_adapters.kit.call import InputError
@@ -61,15 +55,7 @@ def port(
     note_unused(values)
     found = (porting.nearest if nearest else porting.port)(source, registry.load(target))
     carried = carry(found.goal.subject, found.target, found.subject)
-    summary = [*report.summary(found, carried)]
-    if given.lr is None and source.depends_on_lr:
-        summary.insert(sum(each.lost for each in carried), wording.RATE_ASSUMED)
-    origin = given.call.api
-    if given.adapter.bindings.of(given.call).stands_in and given.call.children:
-        origin = " and ".join(each.api for each in given.call.children)
-    if isinstance(given, Equivalent):
-        origin = given.name if given.name.isidentifier() else "your text"
-    fields = _fields(found, carried, summary, origin)
+    fields = fields_of(given, source, found, carried)
     if not as_json:
         click.echo(fields["code"], nl=False)
     confirmed, details = _verify(found, carried, python, modes) if verify else (None, [])
@@ -79,50 +65,6 @@ def port(
         click.echo(f"\n{comments(details)}")
     if confirmed is False:
         raise SystemExit(1)
-
-
-def _fields(
-    found: Port, carried: list[Carried], summary: list[str], origin: str
-) -> dict[str, object]:
-    goal, config = found.goal, code.config(found)
-    expression = code.write(found, module := code.module_for(goal.subject))
-    for each in carried:
-        code.write_beside(each, found.target, module)
-    conventions, warnings = report.translated(found), report.warnings(found, carried)
-    sections = {
-        "The same as a config:": [f"  {line}" for line in (config or "").splitlines()],
-        "Conventions translated:": [f"- {line}" for line in conventions if line[0] != '"'],
-        "Warnings:": [f"- {line}" for line in warnings],
-    }
-    after = [line for title, lines in sections.items() if lines for line in (title, *lines)]
-    fields: dict[str, object] = {
-        "code": module.text(report.heading(origin, summary), after),
-        **expression._asdict(),
-        "exact": found.difference is None and not any(each.lost for each in carried),
-        "steps": [goal.steps.start, goal.steps.stop],
-        "differs_from": found.difference.first.step if found.difference else found.departure,
-        "summary": summary,
-        "conventions": conventions,
-        "warnings": warnings,
-        "function": found.difference and code.plain_function(goal.subject, goal.steps.stop),
-        "config": config,
-    }
-    if carried:
-        fields["channels"] = {each.channel: _channel(each, found) for each in carried}
-    return fields
-
-
-def _channel(carried: Carried, found: Port) -> dict[str, object]:
-    stop = found.goal.steps.stop
-    code.write_beside(carried, found.target, module := code.module_for(carried.wanted))
-    is_a_function = module.blocks and not carried.call
-    return {
-        "exact": not carried.lost,
-        "lost": carried.lost,
-        "call": carried.call and carried.call.case.call.source,
-        "code": module.text() if carried.handover else None,
-        "function": code.plain_function(carried.wanted, stop) if is_a_function else None,
-    }
 
 
 def _verify(

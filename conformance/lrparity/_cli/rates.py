@@ -7,7 +7,8 @@ import click
 
 from lrparity._advice.hits import in_training
 from lrparity._advice.story import trained
-from lrparity._cli.options import call_options, channel_option, note_unused, read_aloud, scheduled
+from lrparity._cli.calls import note_unused, read_aloud, scheduled
+from lrparity._cli.options import call_options, channel_option, plot_option
 from lrparity._curves import plot
 from lrparity._curves.conventions import misdocumented
 from lrparity._curves.curve import NAMES, Curve
@@ -20,15 +21,6 @@ from lrparity_reports.text import one_line
 _MOST_RATES = 2_500_000
 _AT_ONCE = 50_000
 _WORD, _LINE = "{:.12g}".format, "%d\t%.12g\n"
-
-plot_option = click.option(
-    "--plot",
-    "picture",
-    metavar="FILE",
-    type=click.Path(dir_okay=False, path_type=Path),
-    callback=lambda context, option, path: path and plot.checked(path),
-    help="Draw the rates into this .png, .svg or .pdf file.",
-)
 
 
 @click.command()

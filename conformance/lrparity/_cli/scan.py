@@ -4,7 +4,8 @@ from pathlib import Path
 import click
 
 from lrparity._advice.scan import Scan, outputs
-from lrparity._cli.options import note_unused, set_option
+from lrparity._cli.calls import note_unused
+from lrparity._cli.options import set_option
 from lrparity._reading.found import Values
 from lrparity_adapters import registry
 from lrparity_adapters.kit.call import InputError, suggestion

@@ -7,6 +7,7 @@ from lrparity._curves.curve import Curve
 from lrparity._curves.difference import Difference, measure
 from lrparity._curves.goal import Goal
 from lrparity_adapters.kit.call import InputError
+from lrparity_adapters.worker.trace import LR
 from lrparity_reference import Schedule
 
 
@@ -63,3 +64,10 @@ def _nested(curve: Curve) -> list[Schedule]:
     calls = (call for call in curve.case.call.walk() if not call.children)
     alone = (Curve(curve.adapter, replace(curve.case, call=call)) for call in calls)
     return [Curve.of(each, curve.channel).schedule for each in alone if each.channels]
+
+
+def standing_for(call: Curve, channel: str) -> Curve | None:
+    """Its curve for that channel, or the call itself if an optimizer can take it as that."""
+    if channel == LR or (channel in call.adapter.drivable and not call.takes_optimizer):
+        return call
+    return beside(call).get(channel)

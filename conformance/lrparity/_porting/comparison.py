@@ -29,6 +29,17 @@ class Comparison:
     mismatches: list[Mismatch] = field(default_factory=list)
     """How they differ in what they schedule beside the rate."""
 
+    @property
+    def first_differences(self) -> dict[str, int]:
+        """For each channel that differs, the first step at which it does."""
+        steps = {
+            each.channel: each.difference.first.step if each.difference else self.goal.steps.start
+            for each in self.mismatches
+        }
+        if self.difference:
+            steps[self.goal.subject.channel] = self.difference.first.step
+        return steps
+
 
 def compare(first: Curve, second: Curve, alone: bool = False) -> Comparison:
     """With `alone`, whatever else the calls schedule is left out."""
