@@ -116,4 +116,5 @@ class Timed(_Predicted):
 
 
 Prediction: TypeAlias = Schedule | Outcome | tuple[Schedule, ...]
-"""Several schedules are for a fault that depends on the machine: each rate follows one of them."""
+"""Several schedules are for a fault that depends on the machine or on the release.
+Each rate follows one of them."""

@@ -125,9 +125,11 @@ def _behind(trial: Trial, fitting: Fitting, trace: Trace) -> Finding | None:
     """The trainer's finding that predicts the whole trace."""
     take, trainer = trial.take(trace), fitting.trainer
     for finding in (each for each in trial.findings if trainer.api in each.apis):
-        forecast = known.forecast(trial, take, trace, [finding])
-        if not isinstance(timed := forecast.schedule, Timed):
-            timed = _timed(timed, trainer.clock, fitting.regimen, trace)
-        if forecast.applied and not off_the_clock(trace, timed, take.at or 0):
-            return finding
+        first = known.forecast(trial, take, trace, [finding])
+        for variant in range(first.variants if first.applied else 0):
+            forecast = known.forecast(trial, take, trace, [finding], variant=variant)
+            if not isinstance(timed := forecast.schedule, Timed):
+                timed = _timed(timed, trainer.clock, fitting.regimen, trace)
+            if not off_the_clock(trace, timed, take.at or 0):
+                return finding
     return None

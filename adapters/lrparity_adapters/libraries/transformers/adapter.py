@@ -16,6 +16,7 @@ from lrparity_adapters.libraries.transformers.cases import more_cases
 from lrparity_adapters.libraries.transformers.config import config
 from lrparity_adapters.libraries.transformers.express import express
 from lrparity_adapters.libraries.transformers.findings import FINDINGS
+from lrparity_adapters.libraries.transformers.findings_past import PAST_FINDINGS
 from lrparity_adapters.libraries.transformers.trainer import TRAINER, TRAINER_FINDINGS
 
 ADAPTER = Adapter(
@@ -35,7 +36,7 @@ ADAPTER = Adapter(
     bindings=BINDINGS,
     express=express,
     config=config,
-    findings=(*FINDINGS, *TRAINER_FINDINGS),
+    findings=(*FINDINGS, *TRAINER_FINDINGS, *PAST_FINDINGS),
     trainers=(TRAINER,),
     getters=("get_lr()",),
     more_cases=more_cases,

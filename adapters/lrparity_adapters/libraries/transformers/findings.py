@@ -80,6 +80,12 @@ def _compiles_a_float_in(s: Situation) -> bool:
     return s.setup.compiles_scheduler and s.setup.optimizer == "sgd" and is_float
 
 
+def _plateau_by_name(**more: float) -> str:
+    """Older releases export the plateau schedule in no other way."""
+    own = {"factor": 0.5, "patience": 0, **more}
+    return f"get_scheduler('reduce_lr_on_plateau', None, None, {own})"
+
+
 DIRECT = (
     Finding(
         "polynomial-no-decay-steps",
@@ -128,6 +134,7 @@ DIRECT = (
                 0.025,
                 "groups",
             ),
+            Witness(f"{_POLYNOMIAL}(0, 1, lr_end=0.1)", 1, 0.025, "groups"),
         ),
     ),
     Finding(
@@ -247,7 +254,7 @@ DIRECT = (
         apis=(_PLATEAU,),
         applies=lambda s: _goes_negative(s) and not _has_no_baseline(s),
         predicts=plateau.with_signed_threshold,
-        witnesses=(Witness(f"{_PLATEAU}(factor=0.5, patience=0)", 2, 1.0, metrics=(-2.0,) * 4),),
+        witnesses=(Witness(_plateau_by_name(), 2, 1.0, metrics=(-2.0,) * 4),),
         kind="pitfall",
     ),
     Finding(
@@ -259,7 +266,7 @@ DIRECT = (
         apis=(_PLATEAU,),
         applies=_has_no_baseline,
         predicts=plateau.with_signed_threshold,
-        witnesses=(Witness(f"{_PLATEAU}(factor=0.5, patience=0, threshold=1.0)", 1, 0.5),),
+        witnesses=(Witness(_plateau_by_name(threshold=1.0), 1, 0.5),),
     ),
     Finding(
         "groups-share-one-tensor",
@@ -269,15 +276,7 @@ DIRECT = (
         apis=(_PLATEAU,),
         applies=lambda s: s.shares_rate and s.setup.held == "tensor",
         predicts=plateau.reduced_for_each_group,
-        witnesses=(
-            Witness(
-                "get_reduce_on_plateau_schedule(factor=0.5, patience=0)",
-                3,
-                0.25,
-                "groups",
-                "tensor",
-            ),
-        ),
+        witnesses=(Witness(_plateau_by_name(), 3, 0.25, "groups", "tensor"),),
     ),
     Finding(
         "float-rate-recompiles",
@@ -334,7 +333,7 @@ DIRECT = (
             Witness(
                 "GreedyLR(factor=0.5, patience=0)", 0, 1.0, "reuse", lr=0.5, metrics=(2.0, 1.0)
             ),
-            Witness(f"{_PLATEAU}(factor=0.5, patience=0)", 0, 0.25, "reuse", metrics=(1.0,) * 4),
+            Witness(_plateau_by_name(), 0, 0.25, "reuse", metrics=(1.0,) * 4),
         ),
     ),
 )
