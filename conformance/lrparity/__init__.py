@@ -24,9 +24,10 @@ __all__ = [
 ]
 
 if _typing.TYPE_CHECKING:
-    from lrparity._api import (
+    from lrparity._api.following import assert_follows
+    from lrparity._api.own import check_scheduler, parametrize_with_checks
+    from lrparity._api.schedules import (
         Schedule,
-        assert_follows,
         constant,
         cosine,
         exponential,
@@ -35,7 +36,6 @@ if _typing.TYPE_CHECKING:
         piecewise,
         polynomial,
     )
-    from lrparity._testing import check_scheduler, parametrize_with_checks
 else:
     # Every command runs this file first, so the API and its libraries load on first use.
     def __getattr__(name: str) -> object:
@@ -43,9 +43,8 @@ else:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         from importlib import import_module
 
-        return getattr(
-            import_module(f"{__name__}.{'_testing' if 'check' in name else '_api'}"), name
-        )
+        module = "own" if "check" in name else "following" if "follows" in name else "schedules"
+        return getattr(import_module(f"{__name__}._api.{module}"), name)
 
     def __dir__() -> list[str]:
         return sorted({*globals(), *__all__})

@@ -15,7 +15,7 @@ from types import SimpleNamespace
 from typing import Any, Literal, Self, TypeVar, final
 
 import lrparity_reference as reference
-from lrparity._api import Schedule, _unwrap, _whole, _wrap
+from lrparity._api.schedules import Schedule, _unwrap, _whole, _wrap
 from lrparity._cases.catalogue import CATALOGUE
 from lrparity._cases.subject import Subject
 from lrparity._plugins.backends import BACKENDS

@@ -41,7 +41,7 @@ def test_python_sessions_print_what_the_docs_show(page):
     assert not failed
 
 
-@pytest.mark.parametrize("name", ["lrparity", "lrparity._api", "lrparity._testing"])
+@pytest.mark.parametrize("name", ["lrparity", "lrparity._api.schedules", "lrparity._api.own"])
 def test_the_examples_in_the_public_docstrings(name):
     failed, attempted = doctest.testmod(import_module(name))
     assert attempted

@@ -1,4 +1,4 @@
-"""The public API for a project's own schedulers. Import its names from `lrparity`."""
+"""Checks a project's own schedulers from its tests."""
 
 import inspect
 import math

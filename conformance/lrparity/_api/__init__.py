@@ -1,0 +1,1 @@
+"""The public API. Import its names from `lrparity`."""
