@@ -12,8 +12,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lrparity_adapters.kit.adapter import Adapter
-from lrparity_adapters.kit.call import InputError, suggestion
+from lrparity_adapters.kit.call import InputError
 from lrparity_adapters.kit.plugin import Plugin, described
+from lrparity_adapters.kit.spelling import suggestion
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint

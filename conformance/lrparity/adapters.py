@@ -23,7 +23,7 @@ from lrparity._plugins.fitting import Fitter
 from lrparity._plugins.formula import Formula
 from lrparity._plugins.guard import guarded
 from lrparity._reading.calls import parse
-from lrparity._suite.files import choose, read_cases
+from lrparity._suite.files import read_cases
 from lrparity_adapters import registry
 from lrparity_adapters.kit import adapter as kit
 from lrparity_adapters.kit import finding, meaning
@@ -33,6 +33,7 @@ from lrparity_adapters.kit.case import Case
 from lrparity_adapters.kit.plugin import Plugin
 from lrparity_adapters.kit.prediction import Fails, Outcome
 from lrparity_adapters.kit.roles import Count, Factor, Milestones, Power, Rate, Share, Steps
+from lrparity_adapters.kit.spelling import choose
 
 __all__ = [
     "API_VERSION",

@@ -1,8 +1,7 @@
 """A native call as plain data: the same value is run, shown and printed in scripts."""
 
-import difflib
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -81,10 +80,3 @@ def literal(value: Any) -> str:
         case dict():
             return f"{{{', '.join(f'{literal(k)}: {literal(v)}' for k, v in value.items())}}}"
     return repr(value)
-
-
-def suggestion(word: str, known: Iterable[str]) -> str:
-    """The end of a message about a misspelt word."""
-    by_lower = {each.lower(): each for each in known}
-    close = difflib.get_close_matches(word.lower(), by_lower, n=1)
-    return f"; did you mean {by_lower[close[0]]}?" if close else ""

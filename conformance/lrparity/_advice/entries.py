@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from lrparity._suite.described import described
 from lrparity_adapters.kit.adapter import Adapter
-from lrparity_adapters.kit.call import InputError, suggestion
+from lrparity_adapters.kit.call import InputError
+from lrparity_adapters.kit.spelling import suggestion
 from lrparity_reports import merging
 from lrparity_reports.runfile import Finding
 

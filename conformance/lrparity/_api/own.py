@@ -13,7 +13,8 @@ from lrparity._own import wording
 from lrparity._own.examination import Examination
 from lrparity._own.laws import FORMULA, LAWS
 from lrparity._own.stages import backend_named, expectation, in_this_process, name_of
-from lrparity_adapters.kit.call import InputError, suggestion
+from lrparity_adapters.kit.call import InputError
+from lrparity_adapters.kit.spelling import suggestion
 from lrparity_adapters.own.traits import Target
 
 _Test = TypeVar("_Test", bound=Callable[..., Any])

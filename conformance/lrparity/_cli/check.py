@@ -12,12 +12,12 @@ from lrparity._own.stages import backend_named, target_in
 from lrparity._reading.configs import Equivalent
 from lrparity._reading.found import Values
 from lrparity._reading.targets import is_to_be_run
-from lrparity._suite.files import choose
 from lrparity._suite.fittings import SITUATIONS
 from lrparity._suite.plan import plan
 from lrparity._suite.sense import require_sense
 from lrparity_adapters import registry
 from lrparity_adapters.kit.call import InputError
+from lrparity_adapters.kit.spelling import choose
 from lrparity_reports import summary
 from lrparity_reports.runfile import FAILING, Selection
 

@@ -5,7 +5,8 @@ import click
 from lrparity._cli import Trouble
 from lrparity._workers import cache
 from lrparity._workers.cache import Kept
-from lrparity_adapters.kit.call import InputError, suggestion
+from lrparity_adapters.kit.call import InputError
+from lrparity_adapters.kit.spelling import suggestion
 from lrparity_reports.text import one_line
 
 

@@ -9,9 +9,9 @@ from lrparity._own import wording
 from lrparity._own.examination import Examination
 from lrparity._own.laws import LAWS
 from lrparity._own.stages import ADAPTER, expectation, in_a_worker
-from lrparity._suite.files import choose
 from lrparity._workers.environments import users_own
 from lrparity_adapters.kit.call import InputError
+from lrparity_adapters.kit.spelling import choose
 from lrparity_adapters.own.traits import Target
 
 

@@ -8,7 +8,8 @@ from lrparity._cli.calls import note_unused
 from lrparity._cli.options import set_option
 from lrparity._reading.found import Values
 from lrparity_adapters import registry
-from lrparity_adapters.kit.call import InputError, suggestion
+from lrparity_adapters.kit.call import InputError
+from lrparity_adapters.kit.spelling import suggestion
 
 
 @click.command()

@@ -14,7 +14,8 @@ from lrparity._laws.points import Mask, Points
 from lrparity._laws.rounding import Rounding, rounding_of
 from lrparity._logs import names, reader
 from lrparity._logs.sheet import EMPTY, Sheet
-from lrparity_adapters.kit.call import InputError, suggestion
+from lrparity_adapters.kit.call import InputError
+from lrparity_adapters.kit.spelling import suggestion
 
 _LISTED = 30
 

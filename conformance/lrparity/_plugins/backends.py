@@ -7,10 +7,10 @@ from pathlib import Path
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
-from lrparity._suite.files import choose
 from lrparity_adapters import plugins, registry
 from lrparity_adapters.kit.adapter import Environment, Mode
 from lrparity_adapters.kit.call import InputError
+from lrparity_adapters.kit.spelling import choose
 from lrparity_adapters.plugins.library import DISTRIBUTION, MODULE
 
 _DRIVERS = Path(plugins.__file__).parent

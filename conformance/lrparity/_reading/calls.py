@@ -6,7 +6,8 @@ from typing import Any
 
 from lrparity_adapters import registry
 from lrparity_adapters.kit.adapter import Adapter
-from lrparity_adapters.kit.call import Call, InputError, suggestion
+from lrparity_adapters.kit.call import Call, InputError
+from lrparity_adapters.kit.spelling import suggestion
 from lrparity_reference import Function, ScheduleError
 from lrparity_reference.function import evaluate
 

@@ -13,7 +13,8 @@ from lrparity._reading.files import opened
 from lrparity._reading.found import Found, Unread, Values, flags
 from lrparity._reading.fractional import as_formula
 from lrparity_adapters.kit.adapter import Adapter
-from lrparity_adapters.kit.call import InputError, suggestion
+from lrparity_adapters.kit.call import InputError
+from lrparity_adapters.kit.spelling import suggestion
 
 _NOTEBOOK = ".ipynb"
 _PYTHON = (".py", _NOTEBOOK)

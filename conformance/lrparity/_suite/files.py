@@ -15,8 +15,9 @@ from lrparity._reading.calls import parse
 from lrparity._suite.sense import require_sense
 from lrparity_adapters import registry
 from lrparity_adapters.kit.adapter import Adapter, Mode
-from lrparity_adapters.kit.call import InputError, suggestion
+from lrparity_adapters.kit.call import InputError
 from lrparity_adapters.kit.case import Case, Contract, Origin
+from lrparity_adapters.kit.spelling import choose
 from lrparity_adapters.worker.trace import LR
 
 MOST_BYTES = 2_000_000
@@ -123,12 +124,3 @@ def case_entry(case: Case) -> str:
     if case.metrics:
         lines.append(f"metrics = {list(case.metrics)}")
     return "\n".join(["[[case]]", *lines, ""])
-
-
-def choose(name: str, known: list[str] | tuple[str, ...], what: str) -> str:
-    """The known name that the user means, whatever its letter case."""
-    for each in known:
-        if each.lower() == name.strip().lower():
-            return each
-    hint = suggestion(name, known) or f"; choose from {', '.join(known)}"
-    raise InputError(f"there is no {what} {name!r}{hint}")

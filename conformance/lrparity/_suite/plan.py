@@ -12,7 +12,6 @@ from lrparity._cases.subject import Subject
 from lrparity._checks import CHECKS, SCENARIOS, checks_of
 from lrparity._suite import collection
 from lrparity._suite.crossings import crossings
-from lrparity._suite.files import choose
 from lrparity._suite.fittings import fittings, fittings_of
 from lrparity._trials.check import PLAIN, Check
 from lrparity._trials.item import Item
@@ -20,6 +19,7 @@ from lrparity_adapters.kit.adapter import Adapter, Mode
 from lrparity_adapters.kit.binding import Binding
 from lrparity_adapters.kit.call import InputError
 from lrparity_adapters.kit.case import FULL_TIER, Case, Contract
+from lrparity_adapters.kit.spelling import choose
 from lrparity_reports.runfile import Selection, Shard
 
 PLACES = ("cpu", "gpu")

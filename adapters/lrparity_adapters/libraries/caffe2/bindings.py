@@ -12,7 +12,7 @@ from typing import Annotated, Any, get_type_hints
 
 from lrparity_adapters.kit.binding import Binding
 from lrparity_adapters.kit.bindings import Bindings
-from lrparity_adapters.kit.call import Call, literal, suggestion
+from lrparity_adapters.kit.call import Call, literal
 from lrparity_adapters.kit.meaning import Dialect, Invalid, Meaning, Optimizer, Undefined, require
 from lrparity_adapters.kit.occasion import Way
 from lrparity_adapters.kit.roles import (
@@ -26,6 +26,7 @@ from lrparity_adapters.kit.roles import (
     Share,
     Steps,
 )
+from lrparity_adapters.kit.spelling import suggestion
 from lrparity_reference import (
     FLOAT32,
     Clamp,
