@@ -32,7 +32,7 @@ def a_call_for(entry):
         for call, lr in adapter.express(entry.schedule, entry.steps):
             case = Case(entry.name, call, lr, range(entry.steps))
             given = Curve(adapter, case, applied=True)
-            if not (given.undefined or given.misdocumented) and all(
+            if not (given.undefined or given.followed) and all(
                 math.isclose(given.schedule.rate(t), entry.schedule.rate(t), abs_tol=1e-15)
                 for t in case.steps
             ):

@@ -93,6 +93,9 @@ class Finding:
     misdocumented: bool = False
     """Whether the code does what was meant, so that ports and comparisons go by the prediction."""
 
+    def names_a_part_of(self, call: Call) -> bool:
+        return any(part.name in self.apis for part in call.walk())
+
     def prediction(self, situation: Situation) -> Prediction:
         return self.predicts if isinstance(self.predicts, Outcome) else self.predicts(situation)
 

@@ -10,6 +10,7 @@ from lrparity._cases.subject import Subject
 from lrparity._curves.applied import symptom_in_words
 from lrparity._curves.curve import NAMES, Curve
 from lrparity._curves.goal import Promise
+from lrparity._curves.hazards import both_ends, suspects_of
 from lrparity._trials.check import PLAIN
 from lrparity_adapters.kit.adapter import Mode
 from lrparity_adapters.kit.advice import Advice
@@ -69,8 +70,9 @@ class Hit:
 
 def in_training(curve: Curve, steps: range, findings: Iterable[Finding]) -> list[Hit]:
     """Those of an uninterrupted training through these steps."""
-    suspects = _suspects(curve, findings, PLAIN)
-    question = _Question(curve, _plainly(curve, _thinned(probes(curve.schedule, steps))))
+    suspects = suspects_of(curve, findings, PLAIN)
+    probed = both_ends(probes(curve.schedule, steps), _MOST_PROBES)
+    question = _Question(curve, _plainly(curve, probed))
     return [hit for finding in suspects if (hit := question.put_to(finding))]
 
 
@@ -87,7 +89,7 @@ def on_resuming(curve: Curve, steps: range, findings: Iterable[Finding], way: Wa
         past = (Event(way, at, at),)
         occasion = replace(_plainly(curve, sorted(after)), past=past, saves=(at,))
         questions[at] = _Question(curve, occasion)
-    for finding in _suspects(curve, findings, scenario):
+    for finding in suspects_of(curve, findings, scenario):
         for tried, (at, question) in enumerate(questions.items()):
             if hit := question.put_to(finding):
                 # The first point is an arbitrary one, and the others are special.
@@ -100,20 +102,6 @@ def on_resuming(curve: Curve, steps: range, findings: Iterable[Finding], way: Wa
 def _plainly(curve: Curve, steps: Sequence[int]) -> Occasion:
     valid = not isinstance(curve.meaning, Invalid)
     return replace(curve.plain_training(), steps=steps, valid=valid)
-
-
-def _suspects(curve: Curve, findings: Iterable[Finding], scenario: str) -> list[Finding]:
-    names = {call.name for call in curve.case.call.walk()}
-    named = (each for each in findings if names & {*each.apis} and not each.misdocumented)
-    return [
-        finding
-        for finding in named
-        if scenario == PLAIN or scenario in (witness.scenario for witness in finding.witnesses)
-    ]
-
-
-def _thinned(steps: Sequence[int]) -> Sequence[int]:
-    return [*steps[:_MOST_PROBES], *steps[_MOST_PROBES:][-_MOST_PROBES:]]
 
 
 class _Effect(NamedTuple):

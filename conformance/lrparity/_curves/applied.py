@@ -26,7 +26,7 @@ def symptom_in_words(symptom: str) -> str:
 def really(adapter: Adapter, case: Case, trained: range | None = None) -> Curve:
     """The call under its known bugs. Raises `InputError` if they end its training."""
     documented, curve = Curve(adapter, case), Curve(adapter, case, applied=True)
-    bugs = [name for name in curve.misdocumented if name not in documented.misdocumented]
+    bugs = [name for name in curve.followed if name not in documented.followed]
     if not bugs or not documented.steps:
         return documented
     training = Goal(documented)

@@ -96,10 +96,10 @@ def really_applied(call: Curve, steps: range) -> list[str]:
 
 
 def _showing(call: Curve, steps: range) -> dict[str, Finding]:
-    if not call.misdocumented:
+    if not call.followed:
         return {}
     promised, given = Subject(call.adapter, call.case).schedule, Promise(call.schedule)
-    return {} if first_difference(given, promised, steps) is None else call.misdocumented
+    return {} if first_difference(given, promised, steps) is None else call.followed
 
 
 def decay(source: Adapter, other: Adapter) -> list[str]:

@@ -37,8 +37,8 @@ class Curve(Subject):
         self, adapter: Adapter, case: Case, channel: str = LR, applied: bool = False
     ) -> None:
         self.channel, self.applied = channel, applied
-        self.misdocumented: dict[str, Finding] = {}
-        """The findings that stand in for the documentation."""
+        self.followed: dict[str, Finding] = {}
+        """The findings whose predictions it follows, in place of the documentation."""
         self.outcomes: list[tuple[Finding, Outcome]] = []
         """Those of them that end it before its first step."""
         super().__init__(adapter, case)
@@ -60,7 +60,7 @@ class Curve(Subject):
         occasion, optimizer = self.plain_training(), self.optimizer(self.case.lr, 0)
         findings = self.adapter.current_findings
         every = Forecast(self.adapter.bindings, findings, occasion, optimizer).applied
-        return set(every) if every.keys() == self.misdocumented.keys() else set()
+        return set(every) if every.keys() == self.followed.keys() else set()
 
     def _meaning(self, lr: float, group: int) -> Meaning | Invalid:
         meaning = super()._meaning(lr, group)
@@ -68,9 +68,8 @@ class Curve(Subject):
             return meaning
         if self.channel != LR:
             return Meaning(meaning.reading(0, self.channel), undefined=meaning.undefined)
-        names = {call.name for call in self.case.call.walk()}
-        known = self.adapter.current_findings
-        findings = [each for each in known if names & {*each.apis} and self._goes_by(each)]
+        known = filter(self._goes_by, self.adapter.current_findings)
+        findings = [each for each in known if each.names_a_part_of(self.case.call)]
         if meaning.undefined or not findings:
             return meaning
         occasion, optimizer = self.plain_training(), self.optimizer(lr, group)
@@ -78,7 +77,7 @@ class Curve(Subject):
             Forecast(self.adapter.bindings, findings, occasion, optimizer, reading)
             for reading in range(1 + len(meaning.alternatives))
         )
-        self.misdocumented, self.outcomes = first.applied, first.outcomes
+        self.followed, self.outcomes = first.applied, first.outcomes
         if not first.applied:
             return meaning
         alternatives = tuple(each.schedule for each in others)

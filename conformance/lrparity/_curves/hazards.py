@@ -1,7 +1,7 @@
 """Which known faults a call would hit, worked out from their predictions, with no run."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -56,15 +56,12 @@ class Hazard:
 
 
 def hazards(subject: Subject, steps: range, checks: Iterable[Check] = ()) -> list[Hazard]:
-    """Those of plain training come first. Another scenario counts if a witness names it."""
-    names = {call.name for call in subject.case.call.walk()}
-    named = (finding for finding in subject.adapter.current_findings if names & {*finding.apis})
-    real = [finding for finding in named if not finding.misdocumented]
+    """Those of plain training come first."""
     trained = Subject(subject.adapter, replace(subject.case, steps=steps, origin="user"))
     found: dict[str, Hazard] = {}
     for check in checks or offered(trained):
-        shown = (f for f in real if check.name in (PLAIN, *(w.scenario for w in f.witnesses)))
-        suspects = [finding for finding in shown if finding.id not in found]
+        others = (each for each in subject.adapter.current_findings if each.id not in found)
+        suspects = suspects_of(subject, others, check.name)
         modes = [m for m in subject.adapter.modes_of(subject.case.call) if m.runs(check.name)]
         hit = {mode.name: set(_hit(trained, check, mode, suspects)) for mode in modes if suspects}
         for finding in suspects:
@@ -86,6 +83,21 @@ def in_ordinary_use(subject: Subject, steps: range) -> list[Hazard]:
     checks = (check for check in offered(subject) if check.name in (PLAIN, "resume"))
     found = hazards(subject, steps, [*checks] or [CHECKS[PLAIN]])
     return [each for each in found if not each.modes or {*each.modes} & {*usual.values()}]
+
+
+def suspects_of(subject: Subject, findings: Iterable[Finding], scenario: str) -> list[Finding]:
+    """The faults of its APIs. Beyond plain training, one counts if a witness names the scenario."""
+    return [
+        finding
+        for finding in findings
+        if finding.names_a_part_of(subject.case.call) and not finding.misdocumented
+        if scenario in (PLAIN, *(witness.scenario for witness in finding.witnesses))
+    ]
+
+
+def both_ends(steps: Sequence[int], most: int) -> tuple[int, ...]:
+    """That many of the first steps, and as many of the last."""
+    return *steps[:most], *steps[most:][-most:]
 
 
 def _is_worth_telling(finding: Finding, in_plain_use: bool) -> bool:
@@ -110,11 +122,11 @@ def _shows(trial: Trial, finding: Finding) -> bool:
             if forecast.applied:
                 right = trial.standards(trial.part(take, trace.group, trace.channel), 0)[0].oracle
                 variants = known.predicted(trial, take, trace, [finding])[0]
-                steps = take.steps[:_MOST_STEPS] + take.steps[_MOST_STEPS:][-_MOST_STEPS:]
+                steps = both_ends(take.steps, _MOST_STEPS)
                 shared = (
                     oracle(v.schedule, v.arithmetic, v.probe_error, v.floor) for v in variants
                 )
-                if any(_differ_anywhere(right, wrong, tuple(steps)) for wrong in shared):
+                if any(_differ_anywhere(right, wrong, steps) for wrong in shared):
                     return True
     return False
 

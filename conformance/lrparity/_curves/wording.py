@@ -53,7 +53,7 @@ def cautions(subject: Curve, steps: range) -> Iterator[str]:
     if isinstance(subject.schedule, Noisy):
         yield "It adds random noise, which is left out here."
     known = in_training(subject, steps)
-    yield from (str(each) for each in known if each.finding.id not in subject.misdocumented)
+    yield from (str(each) for each in known if each.finding.id not in subject.followed)
 
 
 def difference(

@@ -96,7 +96,7 @@ def port(source: Curve, target: Adapter) -> Port:
     if source.applied and not source.metrics:
         raise InputError(
             f"the rates that {source.adapter.name} really applies here have no formula (known as "
-            f"{', '.join(source.misdocumented)}); --documented goes by those that it promises"
+            f"{', '.join(source.followed)}); --documented goes by those that it promises"
         )
     return nearest(source, target)
 
