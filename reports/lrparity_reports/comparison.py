@@ -10,7 +10,7 @@ from lrparity_reports.changes import BLOCKING, Kind, Move, classify
 from lrparity_reports.errors import ReportError
 from lrparity_reports.overlap import Gap, Overlap, Shared
 from lrparity_reports.runfile import FAILING, Evidence, Result, Run, simplest_first
-from lrparity_reports.text import one_line
+from lrparity_reports.text import name, one_line
 
 HEADINGS: dict[Kind, str] = {
     "regressed": "Regressed",
@@ -104,10 +104,6 @@ def compare(baseline: Run, candidate: Run) -> Comparison:
         ) from None
     changes.sort(key=lambda change: (list(HEADINGS).index(change.kind), change.cause))
     return Comparison(baseline, candidate, changes, overlap.compared, overlap.gaps)
-
-
-def name(run: Run) -> str:
-    return one_line(f"{run.target.framework} {run.target.version}")
 
 
 def _changes(overlap: Overlap) -> Iterator[Change]:

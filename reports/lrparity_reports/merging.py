@@ -17,7 +17,7 @@ from lrparity_reports.runfile import (
     Timing,
     simplest_first,
 )
-from lrparity_reports.text import one_line
+from lrparity_reports.text import name, one_line
 
 _STRONGEST_FIRST = ("stale", "new", "known", "fixed")
 
@@ -41,8 +41,7 @@ def merge(shards: list[Run]) -> Run:
     shards = sorted(shards, key=lambda run: run.shard.index if run.shard else 0)
     first = shards[0]
     if reason := next(_obstacles(shards), None):
-        target = first.target
-        raise ReportError(one_line(f"cannot merge {target.framework} {target.version}: {reason}"))
+        raise ReportError(one_line(f"cannot merge {name(first)}: {reason}"))
     results = {result.id: result for run in shards for result in run.results}
     parts: dict[str, list[Finding]] = defaultdict(list)
     for finding in (finding for run in shards for finding in run.findings):

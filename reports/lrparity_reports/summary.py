@@ -52,7 +52,7 @@ def headline(run: Run) -> str:
     counts = Counter(finding.status for finding in run.findings)
     new, stale = counts["new"], counts["stale"]
     news = f"{new} NEW finding{'s' * (new > 1)}" if new else "no new finding"
-    return f"{_title(run)}: {news}{f', {stale} stale' * bool(stale)}, {counts['known']} known"
+    return f"{text.name(run)}: {news}{f', {stale} stale' * bool(stale)}, {counts['known']} known"
 
 
 def describe(run: Run) -> str:
@@ -105,7 +105,7 @@ def _with_examples(run: Run, findings: list[Finding]) -> list[str]:
 def itemize(run: Run) -> str:
     """Each result of a small run, and then each pitfall once."""
     findings = {finding.id: finding for finding in run.findings}
-    lines = [f"{_title(run)}: {one_line(run.results[0].call)}"] if run.results else []
+    lines = [f"{text.name(run)}: {one_line(run.results[0].call)}"] if run.results else []
     for result in run.results:
         if result.place in run.target.devices and not result.regimen:
             where = f"{result.scenario}/{result.mode}/{result.place}"
@@ -155,10 +155,6 @@ def example(result: Result) -> list[str]:
         one_line(f"{where}: {result.detail}"),
         *_values(result),
     ]
-
-
-def _title(run: Run) -> str:
-    return one_line(f"{run.target.framework} {run.target.version}")
 
 
 def _values(result: Result) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 import re
 
-from lrparity_reports.runfile import LR, Evidence, Number, Result
+from lrparity_reports.runfile import LR, Evidence, Number, Result, Run
 
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 
@@ -14,6 +14,10 @@ def printable(text: str) -> str:
 
 def one_line(text: str) -> str:
     return printable(" ".join(text.split()))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def rate(value: Number) -> str:
@@ -51,3 +55,7 @@ def values(fault: Evidence, result: Result) -> str:
     if result.crossing:
         return f"a weight moved as at the rate {observed}, expected {expected}"
     return f"observed {f'{noun} ' * (fault.channel != LR)}{observed}, expected {expected}"
+
+
+def name(run: Run) -> str:
+    return one_line(f"{run.target.framework} {run.target.version}")

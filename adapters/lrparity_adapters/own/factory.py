@@ -18,7 +18,6 @@ from lrparity_adapters.own.watch import described
 from lrparity_adapters.worker.messages import Job
 from lrparity_adapters.worker.training import Driver
 
-BACKENDS = ("torch", "jax", "keras", "paddle", "mindspore")
 _STEP = re.compile(r"count|it|t|((cur(r|rent)?|global)_)?(step|epoch|iter|iteration)(_num|_idx)?")
 _HOLDERS = ("keras", "paddle", "mindspore")
 """Their optimizers hold an object of the framework's own class."""

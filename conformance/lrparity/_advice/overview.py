@@ -11,7 +11,7 @@ from lrparity._curves.goal import Goal
 from lrparity._reading.found import Found
 from lrparity_adapters.kit.call import InputError
 from lrparity_reports.runfile import SEVERITIES
-from lrparity_reports.text import one_line
+from lrparity_reports.text import counted, one_line
 
 _WIDTH = 100
 _MOST_STAGES = 8
@@ -60,7 +60,7 @@ def _heading(found: Found, curve: Curve) -> str:
 
 
 def _extent(goal: Goal, is_given: bool) -> str:
-    count = f"{goal.shown.stop:,} step{'s' * (goal.shown.stop > 1)}"
+    count = counted(goal.shown.stop, "step")
     if is_given and goal.steps == goal.subject.case.steps:
         return f"The training ends after {count}."
     if goal.endless:

@@ -10,6 +10,7 @@ from lrparity._curves.conventions import really_applied
 from lrparity._curves.wording import optimizer
 from lrparity._laws.departures import Departure
 from lrparity._logs.log import Series
+from lrparity_reports.text import counted
 
 _MOST_SHOWN = 8
 _FEW = 6
@@ -124,9 +125,7 @@ def _source(audit: Audit) -> str:
     count, steps = len(series.points), series.points.steps
     span = f"{series.unit}s {steps[0]:,} to {steps[-1]:,}"
     writer = f", from {audit.trainers.title}" if audit.trainers else ""
-    return (
-        f"{count:,} rate{'s' * (count > 1)} in {series.column} by {series.counter}, {span}{writer}."
-    )
+    return f"{counted(count, 'rate')} in {series.column} by {series.counter}, {span}{writer}."
 
 
 def _notes(audit: Audit) -> Iterator[str]:

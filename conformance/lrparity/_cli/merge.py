@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from lrparity_reports import comparison, extent, merging, storage
+from lrparity_reports import extent, merging, storage, text
 from lrparity_reports.errors import ReportError
 
 
@@ -21,7 +21,7 @@ def merge(paths: tuple[Path, ...], out: Path) -> None:
     A shard that is missing, partial, cut or from another run exits 2.
     """
     runs = merging.load(paths)
-    names = [comparison.name(run) for run in runs]
+    names = [text.name(run) for run in runs]
     for run, name in zip(runs, names, strict=True):
         if not run.complete:
             raise ReportError(f"a run of {name} is partial; rerun it to the end")

@@ -5,7 +5,7 @@ from textwrap import fill, indent
 
 from lrparity._own.breach import Breach
 from lrparity._own.examination import Examination, Outcome
-from lrparity_reports.text import one_line, printable, quantity, rate
+from lrparity_reports.text import counted, one_line, printable, quantity, rate
 
 _SHOWN = 3
 _WIDTH = 100
@@ -31,11 +31,12 @@ def _headline(examination: Examination, outcomes: Sequence[Outcome]) -> str:
     plain, name = examination.plain, examination.traits.name
     broken, kept = (_named(outcomes, verdict) for verdict in ("diverges", "conforms"))
     if broken:
-        answer = f"{name} breaks {_laws(len(broken))}: {', '.join(broken)}."
+        answer = f"{name} breaks {counted(len(broken), 'law')}: {', '.join(broken)}."
     elif _named(outcomes, "inconclusive") or not kept:
         answer = f"{name} could not be checked in full."
     else:
-        answer = f"{name} keeps {'all ' * (len(kept) > 1)}{_laws(len(kept))} that it was held to."
+        laws = "all " * (len(kept) > 1) + counted(len(kept), "law")
+        answer = f"{name} keeps {laws} that it was held to."
     steps = f"for steps 0 to {plain.reached - 1}" if plain.reached else "for no step"
     extent = f"It ran on {plain.profile.title} {steps}"
     extent += f", at a base rate of {plain.lr:g}" * plain.has_optimizer
@@ -46,10 +47,6 @@ def _headline(examination: Examination, outcomes: Sequence[Outcome]) -> str:
     is_flat = plain.is_constant and not broken
     flat = " Its rate never changes in those steps, so this proves little." * is_flat
     return f"{_wrapped(answer)}\n{_wrapped(f'{extent}.{flat}')}"
-
-
-def _laws(count: int) -> str:
-    return f"{count} law{'s' * (count != 1)}"
 
 
 def _named(outcomes: Sequence[Outcome], verdict: str) -> list[str]:

@@ -3,10 +3,9 @@
 from pathlib import Path
 
 from lrparity_reports import merging
-from lrparity_reports.comparison import name
 from lrparity_reports.errors import ReportError
 from lrparity_reports.runfile import Run
-from lrparity_reports.text import one_line
+from lrparity_reports.text import name, one_line
 
 
 def paired(baseline: Path, candidate: Path) -> list[tuple[Run, Run]]:

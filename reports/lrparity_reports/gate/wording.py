@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from lrparity_reports import text
 from lrparity_reports.changes import BLOCKING
-from lrparity_reports.comparison import HEADINGS, Change, Comparison, name
+from lrparity_reports.comparison import HEADINGS, Change, Comparison
 from lrparity_reports.overlap import REASONS, Gap
 from lrparity_reports.runfile import Evidence, Result, Run
-from lrparity_reports.text import one_line
+from lrparity_reports.text import name, one_line
 
 GAPS = "Not compared"
 _WIDEST = 600
@@ -29,7 +29,7 @@ def conclusion(comparisons: list[Comparison]) -> str:
     tally = "".join(f", {counts[kind]:,} {kind}" for kind in kinds if counts[kind])
     total = sum(each.compared for each in comparisons)
     answer = "BLOCKED" if any(each.blocks for each in comparisons) else "PASSED"
-    return f"{answer}: {total:,} result{'s' * (total != 1)}{tally}{_left_out(comparisons)}"
+    return f"{answer}: {text.counted(total, 'result')}{tally}{_left_out(comparisons)}"
 
 
 def _left_out(comparisons: list[Comparison]) -> str:

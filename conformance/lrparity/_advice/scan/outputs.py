@@ -11,7 +11,7 @@ from lrparity._advice.scan import Alarm, Scan
 from lrparity._advice.scan.page import Place
 from lrparity._reading.found import Missing, flags
 from lrparity_adapters.kit.call import InputError
-from lrparity_reports.text import one_line
+from lrparity_reports.text import counted, one_line
 
 _LONGEST_REASON = 200
 
@@ -32,7 +32,7 @@ def lines(scan: Scan) -> Iterator[str]:
         yield one_line(f"For {each['package']} {each['version']}, {source}.")
     certain = sum(alarm.is_certain for alarm in scan.alarms)
     counts = f"{certain} certain, {len(scan.alarms) - certain} possible, {scan.silenced} silenced"
-    read = f"Read {_some(len(scan.read), 'schedule')} in {_some(scan.files, 'file')}"
+    read = f"Read {counted(len(scan.read), 'schedule')} in {counted(scan.files, 'file')}"
     unread = f", and could not read {len(scan.unread):,}" * bool(scan.unread)
     yield f"{read}{unread}. Findings: {counts if scan.alarms or scan.silenced else 'none'}."
 
@@ -123,7 +123,3 @@ def _releases(scan: Scan) -> list[dict[str, str]]:
         (a.environment.distribution, r.version, r.source) for (a, _), r in scan.releases.items()
     }
     return [dict(zip(("package", "version", "source"), each, strict=True)) for each in sorted(used)]
-
-
-def _some(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
