@@ -6,14 +6,8 @@ from lrparity._cases.catalogue import CATALOGUE
 from lrparity._laws.agreement import first_difference
 from lrparity._reading.calls import parse
 from lrparity._suite import collection
-from lrparity._suite.plan import plan
-from lrparity._trials.trial import Trial
-from lrparity._trials.verdicts import judge
-from lrparity_adapters.kit.case import Case
 from lrparity_adapters.kit.meaning import Invalid, Optimizer
 from lrparity_adapters.libraries.caffe2.adapter import ADAPTER
-from lrparity_adapters.worker.messages import Answer
-from lrparity_adapters.worker.trace import LR, UPDATE, Trace
 from lrparity_reference import (
     Arithmetic,
     Constant,
@@ -30,7 +24,6 @@ from lrparity_reference import (
     warmup,
     warmup_stable_decay,
 )
-from lrparity_reports.runfile import Selection
 
 COSINE_AFTER_A_STEP = (
     "1.0, 'compositeCosine', start_warmup_multiplier=0.5, "
@@ -140,27 +133,6 @@ def test_every_row_that_is_expressed_is_exact():
             assert step is None, entry.name
 
 
-def causes(call, mode, rates, scenario="step", metrics=None):
-    """The findings behind a last trace that ends in these rates. The takes before it are right."""
-    steps = range(max(rates) + 1)
-    case = Case(
-        "call",
-        parse(f"LearningRate({call})", ADAPTER)[1],
-        1.0,
-        steps,
-        metrics,
-        scenarios=(scenario,),
-    )
-    (item,) = plan(ADAPTER, Selection(modes=[mode], places=["cpu"]), [case]).items
-    trial, traces = Trial(item, ADAPTER.findings), []
-    for index, take in enumerate(trial.script.takes):
-        given = rates if take is trial.script.takes[-1] else {}
-        values = [given.get(step, item.subject.schedule.rate(step)) for step in take.steps]
-        traces.append(Trace(index, clock={UPDATE: take.steps}, channels={LR: values}))
-    judgement = judge(trial, Answer(traces, [("cpu", item.setup.is_graph)]))
-    return [fault.finding for fault in (*judgement.faults, *judgement.pitfalls)]
-
-
 @pytest.mark.parametrize(
     ("finding", "call", "mode", "rates", "more"),
     [
@@ -195,7 +167,8 @@ def causes(call, mode, rates, scenario="step", metrics=None):
         ),
     ],
 )
-def test_a_finding_excuses_its_own_rates_and_no_others(finding, call, mode, rates, more):
+def test_a_finding_excuses_its_own_rates_and_no_others(causes, finding, call, mode, rates, more):
+    call = f"LearningRate({call})"
     assert causes(call, mode, rates, **more) == [finding]
     for step in rates:
         assert causes(call, mode, {**rates, step: 77.0}, **more) == [None]

@@ -220,20 +220,6 @@ def test_a_shared_graph_gives_the_rates_of_single_runs():
     assert repr(traces[0]) == repr(traces[1])  # As text, NaN equals itself.
 
 
-def causes(call, mode, rates, scenario="step", metrics=None):
-    """The findings behind a last trace that ends in these rates. The takes before it are right."""
-    steps = range(max(rates) + 1)
-    case = Case("call", parse(call, ADAPTER)[1], 1.0, steps, metrics, scenarios=(scenario,))
-    (item,) = plan(ADAPTER, Selection(modes=[mode], places=["cpu"]), [case]).items
-    trial, traces = Trial(item, ADAPTER.findings), []
-    for index, take in enumerate(trial.script.takes):
-        given = rates if take is trial.script.takes[-1] else {}
-        values = [given.get(step, item.subject.schedule.rate(step)) for step in take.steps]
-        traces.append(Trace(index, clock={UPDATE: take.steps}, channels={LR: values}))
-    judgement = judge(trial, Answer(traces, [("cpu", item.setup.is_graph)]))
-    return [fault.finding for fault in (*judgement.faults, *judgement.pitfalls)]
-
-
 @pytest.mark.parametrize(
     ("finding", "call", "mode", "rates", "more"),
     [
@@ -302,13 +288,13 @@ def causes(call, mode, rates, scenario="step", metrics=None):
         ),
     ],
 )
-def test_a_finding_excuses_its_own_rates_and_no_others(finding, call, mode, rates, more):
+def test_a_finding_excuses_its_own_rates_and_no_others(causes, finding, call, mode, rates, more):
     assert causes(call, mode, rates, **more) == [finding]
     for step in rates:
         assert causes(call, mode, {**rates, step: 77.0}, **more) == [None]
 
 
-def test_what_only_xla_does_excuses_nothing_eagerly():
+def test_what_only_xla_does_excuses_nothing_eagerly(causes):
     assert causes("exponential_decay(1.0, 41, 0.5, 0, True)", "eager", {41: 1}) == [None]
     assert causes("exponential_decay(1.0, 40, 0.5, 0, True)", "jit", {40: 1}) == [None]
 

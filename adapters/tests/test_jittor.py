@@ -1,11 +1,8 @@
-from dataclasses import replace
-
 import pytest
 
 from lrparity._reading.calls import parse
-from lrparity_adapters.kit.forecast import Forecast
 from lrparity_adapters.kit.meaning import Invalid, Optimizer
-from lrparity_adapters.kit.occasion import Event, Occasion, Way
+from lrparity_adapters.kit.occasion import Way
 from lrparity_adapters.kit.prediction import Foreseen
 from lrparity_adapters.libraries.jittor.adapter import ADAPTER
 from lrparity_adapters.worker.messages import Group
@@ -67,30 +64,6 @@ def test_ports(schedule, call):
 
 def test_a_table_with_uneven_factors_is_declined():
     assert not list(ADAPTER.express(Piecewise((3, 7), (0.1, 0.04, 0.01)), 12))
-
-
-def foreseen(text, steps, past=(), metrics=(), **more):
-    """What all findings predict for a trace, and which of them apply."""
-    call = parse(text, ADAPTER)[1]
-    plain = Occasion(
-        setup=ADAPTER.modes[0].setup,
-        root=call,
-        valid=True,
-        default_lr=1.0,
-        metrics=metrics,
-        steps=steps,
-        past=tuple(Event(*event) for event in past),
-        groups=(Group(1.0),),
-        group=0,
-        added_group=False,
-        earlier=None,
-        channel="lr",
-        saves=(),
-        reads="getter" in more,
-        getter="",
-        kept=False,
-    )
-    return Forecast(ADAPTER.bindings, ADAPTER.findings, replace(plain, **more), Optimizer(1.0))
 
 
 @pytest.mark.parametrize(
@@ -180,7 +153,9 @@ def foreseen(text, steps, past=(), metrics=(), **more):
         ),
     ],
 )
-def test_findings_predict_what_the_framework_applies(call, first, occasion, right, wrong, finding):
+def test_findings_predict_what_the_framework_applies(
+    foreseen, call, first, occasion, right, wrong, finding
+):
     steps = range(first, first + len(right))
     meant = meaning(call, metrics=occasion.get("metrics", ()))
     assert meant.schedule.rates(steps) == pytest.approx(right, abs=1e-6)
@@ -202,7 +177,7 @@ def test_findings_predict_what_the_framework_applies(call, first, occasion, righ
         ),
     ],
 )
-def test_findings_predict_the_step_of_an_exception(call, occasion, step, error):
+def test_findings_predict_the_step_of_an_exception(foreseen, call, occasion, step, error):
     schedule = foreseen(call, range(4), **occasion).schedule
     assert schedule.rate(step - 1) == 1
     with pytest.raises(Foreseen) as raised:
@@ -211,5 +186,5 @@ def test_findings_predict_the_step_of_an_exception(call, occasion, step, error):
 
 
 @pytest.mark.parametrize("call", ["StepLR(2)", "MultiStepLR([1])", "CosineAnnealingLR(2)"])
-def test_stepping_up_before_the_load_is_safe(call):
+def test_stepping_up_before_the_load_is_safe(foreseen, call):
     assert not foreseen(call, range(3, 9), [(Way.FAST_FORWARD_THEN_LOAD, 3, 3)]).applied

@@ -6,14 +6,8 @@ from lrparity._cases.catalogue import CATALOGUE
 from lrparity._laws.agreement import first_difference
 from lrparity._reading.calls import parse
 from lrparity._suite.collection import expressed
-from lrparity._suite.plan import plan
-from lrparity._trials.trial import Trial
-from lrparity._trials.verdicts import judge
-from lrparity_adapters.kit.case import Case
 from lrparity_adapters.kit.meaning import Optimizer
 from lrparity_adapters.libraries.keras.adapter import ADAPTER
-from lrparity_adapters.worker.messages import Answer
-from lrparity_adapters.worker.trace import LR, UPDATE, Trace
 from lrparity_reference import (
     Cosine,
     Formula,
@@ -24,7 +18,6 @@ from lrparity_reference import (
     step_decay,
     warmup,
 )
-from lrparity_reports.runfile import Selection
 
 
 def meaning(call, lr=1.0, metrics=()):
@@ -108,20 +101,6 @@ def test_every_expressed_row_has_the_catalogues_rates():
     assert {"multi-step", "warmup-cosine", "plateau", "multiplicative"} <= differences.keys()
 
 
-def causes(call, mode, rates, scenario="step", metrics=None):
-    """The findings behind a last trace that ends in these rates. The takes before it are right."""
-    steps = range(max(rates) + 1)
-    case = Case("call", parse(call, ADAPTER)[1], 1.0, steps, metrics, scenarios=(scenario,))
-    (item,) = plan(ADAPTER, Selection(modes=[mode], places=["cpu"]), [case]).items
-    trial, traces = Trial(item, ADAPTER.findings), []
-    for index, take in enumerate(trial.script.takes):
-        given = rates if take is trial.script.takes[-1] else {}
-        values = [given.get(step, item.subject.schedule.rate(step)) for step in take.steps]
-        traces.append(Trace(index, clock={UPDATE: take.steps}, channels={LR: values}))
-    judgement = judge(trial, Answer(traces, [("cpu", item.setup.is_graph)]))
-    return [fault.finding for fault in (*judgement.faults, *judgement.pitfalls)]
-
-
 @pytest.mark.parametrize(
     ("finding", "call", "mode", "rates", "more"),
     [
@@ -163,11 +142,11 @@ def causes(call, mode, rates, scenario="step", metrics=None):
         ),
     ],
 )
-def test_a_finding_excuses_its_own_rates_and_no_others(finding, call, mode, rates, more):
+def test_a_finding_excuses_its_own_rates_and_no_others(causes, finding, call, mode, rates, more):
     assert causes(call, mode, rates, **more) == [finding]
     for step in rates:
         assert causes(call, mode, {**rates, step: 77.0}, **more) == [None]
 
 
-def test_doubling_periods_are_not_suspected_of_missing_an_early_restart():
+def test_doubling_periods_are_not_suspected_of_missing_an_early_restart(causes):
     assert causes("CosineDecayRestarts(1.0, 4)", "jit", {4: 0}) == [None]

@@ -11,12 +11,10 @@ from lrparity._cases.subject import Subject
 from lrparity._laws.agreement import first_difference
 from lrparity._reading.calls import parse
 from lrparity._suite.collection import examples
-from lrparity_adapters.kit.forecast import Forecast
 from lrparity_adapters.kit.meaning import Invalid, Optimizer
-from lrparity_adapters.kit.occasion import Event, Occasion, Way
+from lrparity_adapters.kit.occasion import Way
 from lrparity_adapters.kit.prediction import Foreseen
 from lrparity_adapters.libraries.paddle.adapter import ADAPTER
-from lrparity_adapters.worker.messages import Group
 from lrparity_reference import (
     Arithmetic,
     Constant,
@@ -131,30 +129,6 @@ def test_past_its_end_a_one_cycle_refuses_or_holds():
     assert schedule.band(8, Arithmetic(trains_on=True))[0] == pytest.approx(0.0001)
 
 
-def foreseen(text, steps, past=(), metrics=(), **more):
-    """What all findings predict for a trace, and which of them apply."""
-    call = parse(text, ADAPTER)[1]
-    plain = Occasion(
-        setup=ADAPTER.modes[0].setup,
-        root=call,
-        valid=True,
-        default_lr=1.0,
-        metrics=metrics,
-        steps=steps,
-        past=tuple(Event(*event) for event in past),
-        groups=(Group(1.0),),
-        group=0,
-        added_group=False,
-        earlier=None,
-        channel="lr",
-        saves=(),
-        reads="getter" in more,
-        getter="",
-        kept=False,
-    )
-    return Forecast(ADAPTER.bindings, ADAPTER.findings, replace(plain, **more), Optimizer(1.0))
-
-
 @pytest.mark.parametrize(
     ("call", "first", "occasion", "right", "wrong", "finding"),
     [
@@ -256,7 +230,9 @@ def foreseen(text, steps, past=(), metrics=(), **more):
         ),
     ],
 )
-def test_findings_predict_what_the_framework_applies(call, first, occasion, right, wrong, finding):
+def test_findings_predict_what_the_framework_applies(
+    foreseen, call, first, occasion, right, wrong, finding
+):
     steps = range(first, first + len(right))
     meant = meaning(call, metrics=occasion.get("metrics", ()))
     assert meant.schedule.rates(steps) == pytest.approx(right, abs=1e-6)
@@ -265,19 +241,19 @@ def test_findings_predict_what_the_framework_applies(call, first, occasion, righ
     assert list(forecast.applied) == [finding]
 
 
-def test_a_one_cycle_climbs_again_past_its_end():
+def test_a_one_cycle_climbs_again_past_its_end(foreseen):
     forecast = foreseen("OneCycleLR(1, 8, phase_pct=0.5)", range(9))
     assert forecast.schedule.rates([7, 8]) == pytest.approx([0.0001, 0.146532], abs=1e-6)
 
 
-def test_a_one_cycle_that_only_rises_ends_at_its_peak_and_then_fails():
+def test_a_one_cycle_that_only_rises_ends_at_its_peak_and_then_fails(foreseen):
     schedule = foreseen("OneCycleLR(1, 10, phase_pct=1.0)", range(11)).schedule
     assert schedule.rate(9) == 1
     with pytest.raises(Foreseen):
         schedule.rate(10)
 
 
-def test_reading_a_warmup_compounds_the_line_inside_it():
+def test_reading_a_warmup_compounds_the_line_inside_it(foreseen):
     call = "LinearWarmup(LinearLR(0.5, 4, 0.25), 2, 0.0, 0.125)"
     assert foreseen(call, range(8), reads=True).schedule.rate(7) == pytest.approx(8.0)
 
@@ -291,11 +267,11 @@ def test_reading_a_warmup_compounds_the_line_inside_it():
         ("LinearLR(1, 4)", Way.LOAD_OPTIMIZER_ONLY),
     ],
 )
-def test_the_safe_ways_of_resuming(call, way):
+def test_the_safe_ways_of_resuming(foreseen, call, way):
     assert not foreseen(call, range(3, 9), [(way, 3, 3)]).applied
 
 
-def test_asgd_in_a_program_seems_to_get_its_rate_times_the_gradient_over_the_average():
+def test_asgd_in_a_program_seems_to_get_its_rate_times_the_gradient_over_the_average(foreseen):
     setup = replace(ADAPTER.modes[0].setup, execution="pir", optimizer="paddle.optimizer.ASGD")
     forecast = foreseen("ExponentialDecay(1.0, 0.5)", range(3), setup=setup)
     assert list(forecast.applied) == ["asgd-program-never-averages"]
