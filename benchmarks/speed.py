@@ -18,7 +18,8 @@ import click
 
 from lrparity._suite.plan import plan
 from lrparity._trials.trial import Trial
-from lrparity._workers.environments import built, isolated_variables
+from lrparity._workers.environments import built
+from lrparity._workers.index import isolated_variables
 from lrparity_adapters import registry
 from lrparity_adapters.registry import MAIN
 from lrparity_reports.runfile import Selection

@@ -9,7 +9,8 @@ import pytest
 from click.testing import CliRunner
 
 from lrparity._cli import main
-from lrparity._workers.environments import built, isolated_variables
+from lrparity._workers.environments import built
+from lrparity._workers.index import isolated_variables
 from lrparity_adapters import registry
 
 FAULTS = {"late", "early", "too-fast", "too-slow", "restarted", "frozen", "wrong-length", "scaled"}

@@ -18,7 +18,8 @@ import click
 import pytest
 
 from lrparity._cli import main
-from lrparity._workers.environments import built, isolated_variables
+from lrparity._workers.environments import built
+from lrparity._workers.index import isolated_variables
 from lrparity_adapters import registry
 
 ROOT = Path(__file__).parents[2]

@@ -9,7 +9,8 @@ import pytest
 from lrparity._suite.plan import plan
 from lrparity._trials import known
 from lrparity._trials.trial import Trial
-from lrparity._workers.environments import built, isolated_variables
+from lrparity._workers.environments import built
+from lrparity._workers.index import isolated_variables
 from lrparity_adapters import registry
 from lrparity_adapters.worker.trace import Trace
 from lrparity_reports import storage

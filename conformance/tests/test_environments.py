@@ -10,8 +10,9 @@ from pathlib import Path
 import pytest
 
 from lrparity._workers import environments
-from lrparity._workers.environments import SetupError, built, isolated_variables
-from lrparity._workers.errors import NotOnThisMachine
+from lrparity._workers.environments import built
+from lrparity._workers.errors import NotOnThisMachine, SetupError
+from lrparity._workers.index import isolated_variables
 from lrparity._workers.requirements import wanted
 from lrparity_adapters import registry
 from lrparity_adapters.downloads import DOWNLOADS, Download

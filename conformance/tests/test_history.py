@@ -11,7 +11,8 @@ from packaging.specifiers import SpecifierSet
 
 from lrparity._suite.history import bisected, latest_of_each_minor
 from lrparity._workers import environments, index
-from lrparity._workers.environments import Interpreter, SetupError
+from lrparity._workers.environments import Interpreter
+from lrparity._workers.errors import SetupError
 from lrparity_adapters import registry
 from lrparity_adapters.kit.adapter import Adapter
 from lrparity_adapters.kit.finding import Finding, Witness

@@ -10,7 +10,8 @@ import pytest
 
 import lrparity.harness
 from lrparity._suite.described import described
-from lrparity._workers.environments import built, isolated_variables
+from lrparity._workers.environments import built
+from lrparity._workers.index import isolated_variables
 from lrparity_adapters import registry
 from lrparity_reports import storage
 

@@ -15,7 +15,8 @@ import lrparity
 import lrparity.harness
 from lrparity import adapters
 from lrparity._plugins import backends
-from lrparity._workers.environments import built, isolated_variables
+from lrparity._workers.environments import built
+from lrparity._workers.index import isolated_variables
 from lrparity_adapters import registry
 from lrparity_reports import storage
 

@@ -17,7 +17,8 @@ from lrparity._cli.verify import runnable
 from lrparity._curves.curve import Curve
 from lrparity._curves.goal import Goal
 from lrparity._suite.files import read_cases
-from lrparity._workers.environments import built, isolated_variables
+from lrparity._workers.environments import built
+from lrparity._workers.index import isolated_variables
 from lrparity_adapters import registry
 from lrparity_adapters.kit.case import Case
 

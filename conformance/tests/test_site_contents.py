@@ -11,7 +11,8 @@ from lrparity._cases.catalogue import CATALOGUE
 from lrparity._checks.reject import _received
 from lrparity._porting.idiom import idiom_of
 from lrparity._suite.catalogue import catalogue_of
-from lrparity._workers.environments import built, isolated_variables
+from lrparity._workers.environments import built
+from lrparity._workers.index import isolated_variables
 from lrparity_adapters import registry
 from lrparity_adapters.kit import history
 from lrparity_adapters.worker.trace import Raised, Trace

@@ -8,7 +8,8 @@ import pytest
 import lrparity_adapters
 from lrparity._reading.calls import parse
 from lrparity._suite.plan import plan
-from lrparity._workers.environments import built, isolated_variables
+from lrparity._workers.environments import built
+from lrparity._workers.index import isolated_variables
 from lrparity_adapters import registry
 from lrparity_adapters.kit.case import Case
 from lrparity_reports.runfile import Selection

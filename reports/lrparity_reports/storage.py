@@ -11,7 +11,7 @@ from pathlib import Path
 import msgspec
 
 from lrparity_reports import extent, format_1
-from lrparity_reports.errors import ReportError as ReportError
+from lrparity_reports.errors import ReportError
 from lrparity_reports.runfile import FAILING, FORMAT, Run
 
 MOST_BYTES = 500_000_000

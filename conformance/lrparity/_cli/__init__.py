@@ -70,7 +70,7 @@ def _expected_errors() -> tuple[type[Exception], ...]:
     from lrparity._workers.errors import SetupError
     from lrparity_adapters.kit.call import InputError
     from lrparity_reference import ScheduleError
-    from lrparity_reports.storage import ReportError
+    from lrparity_reports.errors import ReportError
 
     return InputError, ReportError, ScheduleError, SetupError
 

@@ -6,7 +6,7 @@ from lrparity._cli import Trouble, terminal
 from lrparity._suite.history import bisected, latest_of_each_minor
 from lrparity._suite.survey import Survey
 from lrparity._workers import environments, index
-from lrparity._workers.environments import SetupError
+from lrparity._workers.errors import SetupError
 from lrparity_adapters import registry
 from lrparity_adapters.kit.adapter import Adapter
 from lrparity_adapters.kit.call import InputError

@@ -13,6 +13,7 @@ from lrparity._suite.plan import Plan
 from lrparity._workers.environments import Interpreter
 from lrparity_adapters import registry
 from lrparity_reports import storage, summary
+from lrparity_reports.errors import ReportError
 from lrparity_reports.runfile import Run
 
 _PACKAGES = ("lrparity", "lrparity_adapters", "lrparity_reference", "lrparity_reports")
@@ -21,12 +22,12 @@ _PACKAGES = ("lrparity", "lrparity_adapters", "lrparity_reference", "lrparity_re
 def remember(run: Run, plan: Plan, interpreter: Interpreter) -> None:
     """What could not run may run next time, so only a whole run is kept."""
     if (path := _path(plan, interpreter)) and run.complete and not summary.untested(run):
-        with suppress(storage.ReportError):
+        with suppress(ReportError):
             storage.write_atomically(path, msgspec.json.encode(run))
 
 
 def recall(plan: Plan, interpreter: Interpreter, devices: dict[str, str]) -> Run | None:
-    with suppress(storage.ReportError):
+    with suppress(ReportError):
         if (path := _path(plan, interpreter)) and (run := storage.read(path)):
             return run if run.target.devices == devices else None
     return None

@@ -14,7 +14,8 @@ from lrparity._suite.ledger import Ledger
 from lrparity._suite.plan import Plan
 from lrparity._suite.trying import absent, tried
 from lrparity._suite.usage import usage_of
-from lrparity._workers.environments import Interpreter, SetupError
+from lrparity._workers.environments import Interpreter
+from lrparity._workers.errors import SetupError
 from lrparity._workers.pool import Pool, cores
 from lrparity_adapters.kit.adapter import Adapter, Mode
 from lrparity_adapters.worker.messages import Hello

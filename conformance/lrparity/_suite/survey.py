@@ -8,7 +8,8 @@ import msgspec
 
 from lrparity._suite.history import measure
 from lrparity._workers import environments
-from lrparity._workers.environments import Interpreter, SetupError
+from lrparity._workers.environments import Interpreter
+from lrparity._workers.errors import SetupError
 from lrparity._workers.index import Say
 from lrparity_adapters.kit.adapter import Adapter
 from lrparity_adapters.kit.call import InputError

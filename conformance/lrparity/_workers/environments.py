@@ -16,10 +16,8 @@ from pathlib import Path
 
 from lrparity._workers import builds, cache, index
 from lrparity._workers.cache import Kept
-from lrparity._workers.errors import NotOnThisMachine
-from lrparity._workers.errors import SetupError as SetupError
-from lrparity._workers.index import Say
-from lrparity._workers.index import isolated_variables as isolated_variables
+from lrparity._workers.errors import NotOnThisMachine, SetupError
+from lrparity._workers.index import Say, isolated_variables
 from lrparity._workers.requirements import Wanted, wanted
 from lrparity_adapters import registry
 from lrparity_adapters.kit.adapter import Adapter

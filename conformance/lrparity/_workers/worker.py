@@ -10,7 +10,8 @@ from typing import Self
 
 import msgspec
 
-from lrparity._workers.environments import Interpreter, SetupError, variables_for
+from lrparity._workers.environments import Interpreter, variables_for
+from lrparity._workers.errors import SetupError
 from lrparity._workers.process import Died, Process
 from lrparity_adapters.kit.adapter import Adapter
 from lrparity_adapters.worker.messages import Answer, Hello, Job

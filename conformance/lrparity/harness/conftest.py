@@ -14,10 +14,11 @@ from lrparity._suite.execute import execute
 from lrparity._suite.plan import Plan, plan, plan_of
 from lrparity._trials.item import Item
 from lrparity._workers import environments
-from lrparity._workers.environments import SetupError
+from lrparity._workers.errors import SetupError
 from lrparity_adapters import registry
 from lrparity_adapters.kit.call import InputError
 from lrparity_reports import storage
+from lrparity_reports.errors import ReportError
 from lrparity_reports.runfile import Run, Selection
 
 _WRITTEN = pytest.StashKey[list[str]]()
@@ -74,7 +75,7 @@ def run_of(
                         bytes(_execute(request.config, framework, selected).absolute())
                     )
             done = storage.read(Path(os.fsdecode(note.read_bytes())))
-        except (InputError, SetupError, storage.ReportError) as error:
+        except (InputError, SetupError, ReportError) as error:
             pytest.exit(str(error), returncode=pytest.ExitCode.INTERRUPTED)
         if not done.complete:
             raise KeyboardInterrupt
