@@ -143,3 +143,9 @@ def test_each_witness_is_found_without_a_run_and_told_what_to_do(name):
             found = [hit for way in ways for hit in hits.on_resuming(*asked, way)]
             assert found if ways else hits.in_training(*asked), witness
             assert adapter.advice(finding).workaround, finding.id
+
+
+@pytest.mark.parametrize("steps", ["90", "91", "100"])
+def test_a_fault_at_boundaries_is_never_said_to_be_at_every_step(cli, steps):
+    output = " ".join(cli("show", "torch.StepLR(step_size=30)", "--steps", steps).output.split())
+    assert "applies the factor twice (only at some steps)" in output

@@ -82,7 +82,9 @@ def on_resuming(curve: Curve, steps: range, findings: Iterable[Finding], way: Wa
     if not {scenario, scenario if way in (Way.LOAD, Way.REBUILD) else way} <= curve.features:
         return
     early = steps[1:_LATEST_RESUME]
-    points = [*early[len(early) // 3 :][:1], *firsts[:3], *firsts[-1:], *early[:1]]
+    middle, joints = early[len(early) // 3 :], set(firsts)
+    arbitrary = next(([step] for step in middle if step not in joints), middle[:1])
+    points = [*arbitrary, *firsts[:3], *firsts[-1:], *early[:1]]
     questions = {}
     for at in (each for each in points if each in early or way is Way.REBUILD):
         after = {*steps[at - steps.start :][:8], *[each for each in firsts if each > at][:2]}

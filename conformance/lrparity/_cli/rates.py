@@ -1,5 +1,6 @@
 import json
 import math
+import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from lrparity._reading.found import Values
 from lrparity_adapters.kit.call import InputError
 from lrparity_adapters.worker.trace import LR
 from lrparity_reference.sweep import sweep
+from lrparity_reports.findings import WIDTH
 from lrparity_reports.text import one_line
 
 _MOST_RATES = 2_500_000
@@ -56,7 +58,9 @@ def rates(
         click.echo(f"Note: {note[0].lower()}{note[1:]}", err=True)
     hits = in_training(whole, trained(whole), found.findings)
     for hit in (each for each in hits if not each.is_exotic):
-        click.echo(one_line(f"Warning, {hit.label}: {' '.join(hit.sentences)}"), err=True)
+        warning = one_line(f"Warning, {hit.label}: {' '.join(hit.sentences)}")
+        wrapped = textwrap.fill(warning, WIDTH, subsequent_indent="  ", break_on_hyphens=False)
+        click.echo(wrapped, err=True)
     if picture:
         plot.draw(picture, [subject], steps, alone=bool(channel))
     if as_json:

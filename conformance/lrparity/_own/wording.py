@@ -35,7 +35,7 @@ def _headline(examination: Examination, outcomes: Sequence[Outcome]) -> str:
     elif _named(outcomes, "inconclusive") or not kept:
         answer = f"{name} could not be checked in full."
     else:
-        laws = "all " * (len(kept) > 1) + counted(len(kept), "law")
+        laws = f"all {len(kept)} laws" if len(kept) > 1 else "the one law"
         answer = f"{name} keeps {laws} that it was held to."
     steps = f"for steps 0 to {plain.reached - 1}" if plain.reached else "for no step"
     extent = f"It ran on {plain.profile.title} {steps}"

@@ -107,7 +107,8 @@ def nearest(source: Curve, target: Adapter) -> Port:
     real = (c for c in offers(goal, target) if not target.bindings.of(c.case.call).stands_in)
     if not (pairs := [goal.hardest(call) for call in real]):
         kind = "follows a metric in this way" if source.metrics else "comes near these rates"
-        raise InputError(f"{target.name} has no scheduler that {kind}")
+        cure = "" if source.metrics else "; without --nearest, the port is an exact function"
+        raise InputError(f"{target.name} has no scheduler that {kind}{cure}")
     exact = (pair for pair in pairs if pair[0].met_by(pair[1]))
     goal, call = next(exact, None) or min(pairs, key=lambda pair: round(distance(*pair), 9))
     return Port(goal, target, call, measure(goal, call))
