@@ -67,7 +67,7 @@ def test_a_release_has_its_own_findings_and_an_untried_one_says_so(cli):
     def ids(version):
         return {each["id"] for each in listed(cli, "-f", "torch", "--version", version)}
 
-    assert "groups-share-one-tensor" in ids("2.13.0+cpu") - ids("v2.7.1")
+    assert "restarts-rebuild-loses-cycle" in ids("2.13.0+cpu") - ids("v2.7.1")
     assert ids("2.7.1") - ids("2.13")
     assert "untried" in cli("findings", "-f", "torch", "--version", "9.9").stdout
     assert "untried" not in cli("findings", "-f", "torch", "--version", "2.7.1").stdout

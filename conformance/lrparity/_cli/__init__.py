@@ -75,7 +75,7 @@ def _expected_errors() -> tuple[type[Exception], ...]:
     return InputError, ReportError, ScheduleError, SetupError
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group("lrparity", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="lrparity")
 def main() -> None:
     """A cross-framework conformance suite for learning-rate schedules.

@@ -32,8 +32,9 @@ class Release(NamedTuple):
     def doubt(self, finding: Finding) -> str:
         """What else must hold for the finding to be in this release."""
         history, id_ = self.adapter.history, finding.id
-        if not self.source and (specifier := history.specifier(id_)):
-            return f"in releases {specifier}"
+        # A release that lacks the API leaves no doubt, since the repository cannot be using it.
+        if not self.source and "free" in history.tried(id_).values():
+            return f"in releases {history.specifier(id_)}"
         having = [v for v, standing in history.tried(id_).items() if standing == "affected"]
         latest = having[-1] if having else self.adapter.environment.version
         if ordinal(self.version) > ordinal(latest):
