@@ -69,6 +69,7 @@ JIT = {"mode": "jit", "kind": "static"}
         ("ordinary", {"origin": "witness"}, "wrong"),
         ("ordinary", {"scenario": "rebuild"}, "caveats"),
         ("ordinary", {"origin": "composition"}, "conforms"),
+        ("ordinary", {"origin": "edge"}, "conforms"),
         ("special", {"origin": "example"}, "conforms"),
         ("odd", {"scenario": "rebuild"}, "conforms"),
         ("special", {"origin": "catalogue", **JIT}, "conforms"),
@@ -99,6 +100,15 @@ def test_a_fault_where_no_rate_is_promised_is_a_caveat(cell, make):
     late = BAD | {"origin": "catalogue", "evidence": make.fault(symptom="negative", expected=None)}
     assert cell(GOOD, late, rarity="ordinary", trigger="going on").standing.state == "caveats"
     assert cell(GOOD, late, rarity="special", trigger="going on").standing.state == "conforms"
+
+
+def test_an_ordinary_bug_of_an_api_colours_each_of_its_rows(make):
+    edge = make.result("zero", "diverges", origin="edge", schedule="step")
+    witness = make.result("in-another-row", "diverges", origin="witness")
+    run = make.run(make.result(schedule="step"), edge, witness)
+    run = graded(replace(run, catalogue=catalogue()), rarity="ordinary", trigger="a warm-up")
+    [row] = Matrix(frameworks_of([run])).rows
+    assert [cell.standing.state for cell in row.cells.values()] == ["wrong"]
 
 
 def test_a_rare_bug_colours_the_mode_that_it_takes(cell):
@@ -253,7 +263,8 @@ def test_frameworks_come_in_the_order_of_their_ranks_and_then_of_the_alphabet(ma
 def test_a_finding_under_another_name_is_not_fixed(make):
     old = make.run(*(make.result(case, "diverges", finding="old") for case in "ab"))
     new = make.run(make.result("a", "diverges", finding="new"), make.result("b"), version="2.0")
-    assert [story.events for story in stories_of(frameworks_of([old, new]))] == [[], []]
+    stories = stories_of(frameworks_of([old, new]))
+    assert [(each.events, each.is_current) for each in stories] == [([], True), ([], False)]
 
 
 def test_two_runs_of_one_version_keep_their_own_pages(make):

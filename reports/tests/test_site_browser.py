@@ -453,7 +453,7 @@ def test_a_finding_has_its_releases_its_workaround_and_a_report(page, served):
     expect(page.get_by_role("button", name="Copied")).to_be_visible()
     copied = page.evaluate("navigator.clipboard.readText()")
     assert copied.startswith("# stalls\n")
-    assert "of Toy, 2.0. Not in 1.0." in copied
+    assert "Seen in 2.0. Not in 1.0." in copied
 
 
 def test_a_schedule_shows_its_formula_dialects_and_calls(page, served):

@@ -96,10 +96,10 @@ class Story:
 
     @cached_property
     def is_current(self) -> bool:
-        """Whether a run shows it, and no release up to the newest run's is known to end it."""
+        """Whether the newest run has it or, if that did not try, the last release that did."""
         upto = list(self.strip).index(self.framework.newest.version) + 1
-        settled = [each for each in list(self.strip.values())[:upto] if each in _SETTLED]
-        return bool(self.failures) and settled[-1:] in ([], ["affected"])
+        tried = [each for each in list(self.strip.values())[:upto] if each != "untried"]
+        return bool(self.failures) and tried[-1:] in ([], ["affected"])
 
     @property
     def section(self) -> str:

@@ -91,8 +91,10 @@ def _by_finding(
     """The failures of each bug, and the pitfalls, worst first."""
     bugs: dict[str, list[Result]] = defaultdict(list)
     for result in (each for each in results if each.verdict in FAILING):
-        others = (fault.finding for fault in result.other_faults if fault.finding)
-        for id_ in dict.fromkeys([result.finding or "", *others]):
+        others = (fault.finding for fault in result.other_faults)
+        for id_ in dict.fromkeys(
+            [result.finding or "", *(x for x in others if x in release.findings)]
+        ):
             bugs[id_].append(result)
     hit = {fault.finding for result in results for fault in result.pitfalls}
     ranked = sorted(
@@ -113,8 +115,10 @@ def _decides(id_: str, failures: list[Result], results: Sequence[Result], releas
     if not _is_graded(id_, release) or not any(each.verdict in PASSING for each in results):
         return True
     if release.findings[id_].rarity == "ordinary":
-        # Every schedule is tried inside every other, which is not how the outer one is used.
-        return any(each.origin != "composition" for each in failures)
+        # It may be ordinary for one API, and reach another only by odd arguments or by nesting.
+        everywhere = (*failures, *release.failures[id_])
+        apis = {each.api for each in everywhere if each.origin in (*WRITTEN, "witness", "user")}
+        return any(each.api in apis and each.origin != "composition" for each in failures)
     return any(_is_the_offered_use(each, results, release) for each in failures)
 
 
