@@ -75,7 +75,7 @@ def test_a_release_has_its_own_findings_and_an_untried_one_says_so(cli):
 
 def test_all_frameworks_together_fit_a_screen_and_name_a_library_once(cli):
     lines = cli("findings").stdout.splitlines()
-    assert len(lines) < 32
+    assert len(lines) < 33
     assert sum("integer-rate-truncates" in line for line in lines) == 1
 
 

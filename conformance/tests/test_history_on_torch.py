@@ -1,5 +1,6 @@
 """A fault that PyTorch has fixed counts as new if it comes back."""
 
+import doctest
 import venv
 from pathlib import Path
 
@@ -33,19 +34,23 @@ def run_patched(cli, patch):
     (packages(python) / "pinned.pth").write_text(link, encoding="utf-8")
     done = cli("run", "-f", "torch", "--python", python, "-k", f"{FIXED}.1", "--out", "runs")
     (path,) = Path("runs").glob("*.json")
-    return done.exit_code, storage.read(path)
+    return done, storage.read(path)
 
 
 def test_the_pinned_release_has_it_fixed(cli):
-    status, run = run_patched(cli, "")
-    assert status == 0
+    done, run = run_patched(cli, "")
+    assert done.exit_code == 0
     assert {each.id: each.status for each in run.findings}[FIXED] == "fixed"
 
 
 def test_planted_back_it_is_new(cli):
-    status, run = run_patched(cli, AS_BEFORE_THE_FIX)
+    done, run = run_patched(cli, AS_BEFORE_THE_FIX)
     (result,), statuses = run.results, {each.id: each.status for each in run.findings}
-    assert status == 1
+    assert done.exit_code == 1
     assert statuses[result.finding] == "new"
     assert (result.evidence.step, result.evidence.observed) == (1, 0.25)
     assert FIXED not in statuses
+    shown = (Path(__file__).parents[2] / "docs/triage.md").read_text().split("```")[1]
+    assert doctest.OutputChecker().check_output(
+        shown.removeprefix("text\n"), done.stdout, doctest.ELLIPSIS
+    ), done.stdout

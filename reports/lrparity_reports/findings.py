@@ -37,7 +37,7 @@ def worst_first(finding: Finding) -> tuple[int, bool, int, int, bool, str]:
 def line(finding: Finding, framework: str = "") -> str:
     """Its grade and id in columns, and as much of its title as fits."""
     name = f"{framework}/{finding.id}" if framework else finding.id
-    start = f"{finding.severity or '':<6} {finding.kind:<7} {one_line(name)}: "
+    start = f"{finding.severity or '':<6} {_kind(finding):<7} {one_line(name)}: "
     room = max(WIDTH + 20 - len(start), 20)
     return start + textwrap.shorten(one_line(finding.title), room, placeholder=" ...")
 
@@ -94,7 +94,7 @@ def in_full(finding: Finding, framework: str) -> str:
     }
     lines = [
         one_line(finding.title),
-        one_line(f"{framework} {finding.id}: {finding.kind}{severity}"),
+        one_line(f"{framework} {finding.id}: {_kind(finding)}{severity}"),
     ]
     for heading, body in sections.items():
         lines += ["", heading, *(f"  {each}" for each in body)] if body else []
@@ -114,6 +114,11 @@ def report(finding: Finding, library: str, version: str) -> str:
         *(["## Workaround", prose(finding.workaround)] if finding.workaround else []),
     ]
     return "\n\n".join(parts) + "\n"
+
+
+def _kind(finding: Finding) -> str:
+    """Nobody has decided yet whether a new one is a bug."""
+    return "new" if finding.status == "new" else finding.kind
 
 
 def _wrapped(text: str) -> list[str]:

@@ -1,13 +1,16 @@
 """What `findings` prints: a line for each finding, or one in full."""
 
+import shlex
 import textwrap
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from lrparity._advice.entries import Entry, last_name
 from lrparity_adapters import registry
 from lrparity_adapters.kit.adapter import Adapter
 from lrparity_reports import findings as wording
+from lrparity_reports.text import one_line
 
 
 def in_full(entry: Entry, script: bool, report: bool) -> str:
@@ -27,6 +30,7 @@ def in_lines(
     version: str | None,
     api: str | None,
     most: int | None,
+    paths: Sequence[Path],
 ) -> Iterator[str]:
     counts = Counter(each.finding.severity or "ungraded" for each in entries)
     tally = ", ".join(f"{count} {severity}" for severity, count in counts.items())
@@ -40,8 +44,11 @@ def in_lines(
     if entries:
         yield ""
         yield from (wording.line(e.finding, "" if adapter else e.framework) for e in entries[:most])
-        rest = f"These are the worst {most}; -f NAME lists all of one framework. " if most else ""
-        yield from ("", f"{rest}To see one in full: lrparity findings {entries[0].name}")
+        yield ""
+        if most:
+            yield f"These are the worst {most}; -f NAME lists all of one framework."
+        words = [entries[0].name, *(word for path in paths for word in ("--run", str(path)))]
+        yield one_line(f"To see one in full: lrparity findings {shlex.join(words)}")
 
 
 def _titled(adapter: Adapter, version: str | None) -> str:

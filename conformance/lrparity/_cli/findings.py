@@ -81,7 +81,8 @@ def findings(
         click.echo(in_full(entries[0], script, report))
     else:
         most = None if adapter or api or severity or kind or paths else _MOST_LINES
-        click.echo("\n".join(in_lines(entries, None if paths else adapter, version, api, most)))
+        lines = in_lines(entries, None if paths else adapter, version, api, most, paths)
+        click.echo("\n".join(lines))
 
 
 def _release(text: str) -> str:
