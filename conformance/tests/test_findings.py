@@ -37,6 +37,7 @@ def test_no_advice_is_left_over(name):
     ("harm", "severities"),
     [
         ("silent", ["high", "medium", "low"]),
+        ("slight", ["medium", "low", "low"]),
         ("misleading", ["medium", "low", "low"]),
         ("loud", ["medium", "low", "low"]),
     ],

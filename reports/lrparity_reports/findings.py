@@ -10,6 +10,7 @@ from lrparity_reports.text import one_line, printable
 
 HARMS = {
     "silent": "The training goes on with wrong values",
+    "slight": "The training goes on with values that are a step off",
     "misleading": "The training is right, but what it reports is not",
     "loud": "It tells of itself",
 }

@@ -163,9 +163,9 @@ class Finding(_Record, frozen=True):
     """A pitfall surprises people, but the documentation warns of it or its makers intend it."""
     severity: Severity | None = None
     """From the next two fields. A new finding has none of the three, and neither has format 1."""
-    harm: Literal["silent", "misleading", "loud"] | None = None
-    """silent: the training goes on with wrong values. misleading: only a getter or a log is wrong.
-    loud: an exception, a crash, a hang or a warning tells of it."""
+    harm: Literal["silent", "slight", "misleading", "loud"] | None = None
+    """silent: the training goes on with wrong values. slight: those are only a step off.
+    misleading: only a getter or a log is wrong. loud: an exception, a crash or a warning tells."""
     rarity: Literal["ordinary", "special", "odd"] | None = None
     """Whether its trigger is ordinary use, a particular feature or set-up, or odd arguments."""
     trigger: str = ""

@@ -66,7 +66,8 @@ JIT = {"mode": "jit", "kind": "static"}
     ("rarity", "fields", "state"),
     [
         ("ordinary", {"origin": "example"}, "wrong"),
-        ("ordinary", {"origin": "witness"}, "wrong"),
+        ("ordinary", {"origin": "witness", "case": "late-step.1"}, "wrong"),
+        ("ordinary", {"origin": "witness", "case": "late-step.2"}, "conforms"),
         ("ordinary", {"scenario": "rebuild"}, "caveats"),
         ("ordinary", {"origin": "composition"}, "conforms"),
         ("ordinary", {"origin": "edge"}, "conforms"),
@@ -104,7 +105,7 @@ def test_a_fault_where_no_rate_is_promised_is_a_caveat(cell, make):
 
 def test_an_ordinary_bug_of_an_api_colours_each_of_its_rows(make):
     edge = make.result("zero", "diverges", origin="edge", schedule="step")
-    witness = make.result("in-another-row", "diverges", origin="witness")
+    witness = make.result("late-step.1", "diverges", origin="witness")
     run = make.run(make.result(schedule="step"), edge, witness)
     run = graded(replace(run, catalogue=catalogue()), rarity="ordinary", trigger="a warm-up")
     [row] = Matrix(frameworks_of([run])).rows

@@ -8,7 +8,7 @@ import msgspec
 
 from lrparity_adapters.kit.finding import Finding
 
-Harm: TypeAlias = Literal["silent", "misleading", "loud"]
+Harm: TypeAlias = Literal["silent", "slight", "misleading", "loud"]
 Rarity: TypeAlias = Literal["ordinary", "special", "odd"]
 Severity: TypeAlias = Literal["high", "medium", "low"]
 
@@ -17,8 +17,9 @@ class Advice(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """One table of a library's `advice.toml`, named by its finding's id."""
 
     harm: Harm = "silent"
-    """silent: the training goes on with wrong values. misleading: the training is right, but a
-    getter or a log is not. loud: an exception, a crash, a hang or a warning tells of it."""
+    """silent: the training goes on with wrong values. slight: those are only a step off.
+    misleading: the training is right, but a getter or a log is not.
+    loud: an exception, a crash, a hang or a warning tells of it."""
     trigger: str = ""
     """The simplest use that shows it, as in "resuming with last_epoch"."""
     rarity: Rarity = "special"

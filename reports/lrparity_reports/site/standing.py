@@ -117,7 +117,10 @@ def _decides(id_: str, failures: list[Result], results: Sequence[Result], releas
     if release.findings[id_].rarity == "ordinary":
         # It may be ordinary for one API, and reach another only by odd arguments or by nesting.
         everywhere = (*failures, *release.failures[id_])
-        apis = {each.api for each in everywhere if each.origin in (*WRITTEN, "witness", "user")}
+        first_witness = f"{id_}.1"
+        apis = {
+            r.api for r in everywhere if r.origin in (*WRITTEN, "user") or r.case == first_witness
+        }
         return any(each.api in apis and each.origin != "composition" for each in failures)
     return any(_is_the_offered_use(each, results, release) for each in failures)
 
