@@ -80,8 +80,7 @@ def _overwritten(s: Situation) -> Schedule:
 
 
 def _failing_at_the_first_cut(s: Situation) -> Schedule:
-    first = min(cuts(s.call, s.optimizer, s.metrics), default=math.inf)
-    return Switch(s.schedule, first, Fails("IndexError"))
+    return Switch(s.schedule, min(cuts(s.call, s.optimizer, s.metrics)), Fails("IndexError"))
 
 
 _RESUMING = (
@@ -204,7 +203,7 @@ _OTHERS = (
         "It notes a min_lr for each group when it is built. A group that is added later has none, "
         "and the training ends at the first reduction.",
         apis=("ReduceLROnPlateau",),
-        applies=lambda s: s.added_group,
+        applies=lambda s: s.added_group and cuts(s.call, s.optimizer, s.metrics),
         predicts=_failing_at_the_first_cut,
         witnesses=(
             Witness("ReduceLROnPlateau(patience=0)", 2, "IndexError", "groups", metrics=(1.0,) * 4),
