@@ -83,6 +83,7 @@ def test_it_tries_each_minor_release_and_bisects_where_they_differ(survey, offer
     result = survey()
     assert result.exit_code == 0
     assert "fake 1.2.1: 1 affected" in result.output
+    assert result.output.count("fake 1.0:") == 1
     tried = ["1.10.0", "1.2.1", "1.1.4", "1.1.2", "1.1.1"]
     assert offer.installed == ["the pins", *(f"fake=={release}" for release in tried)]
     assert json.loads(file.read_text()) == {

@@ -66,7 +66,8 @@ def history(
     offered = _offered(adapter, needed=bool(others) or not (named or pythons))
     for release in (each for each in others if each not in offered):
         raise InputError(f"the index has no {distribution} {release}; its newest is {offered[-1]}")
-    first = named if named or pythons else [pinned, *latest_of_each_minor(offered)[-last:][::-1]]
+    latest = [each for each in latest_of_each_minor(offered)[-last:] if each != pinned]
+    first = named if named or pythons else [pinned, *reversed(latest)]
     survey.list_between([*first, *survey.history.releases, pinned], offered)
     for release in first if named or pythons else bisected(survey.history, first, survey.broken):
         survey.install_and_hear(release, install)

@@ -10,7 +10,7 @@ jax.config.update("jax_enable_x64", True)
 plateau, weight = optax.contrib.reduce_on_plateau(), jnp.ones(())
 loss = jnp.float64(1.0)
 try:
-    observed = float(plateau.update(weight, plateau.init(weight), value=loss)[0])
+    observed = plateau.update(weight, plateau.init(weight), value=loss)[0].item()
 except TypeError:
     observed = "TypeError"
 

@@ -7,8 +7,8 @@ import torch
 from transformers import Trainer, TrainingArguments
 
 
-class Model(torch.nn.Linear):
-    def forward(self, labels):
+class Model(torch.nn.Linear):  # type: ignore[misc]
+    def forward(self, labels: torch.Tensor) -> dict[str, torch.Tensor]:
         return {"loss": self.weight.sum()}
 
 

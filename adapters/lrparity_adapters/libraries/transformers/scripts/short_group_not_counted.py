@@ -7,13 +7,14 @@ import torch
 from transformers import Trainer, TrainingArguments
 
 
-class Model(torch.nn.Linear):
-    def forward(self, labels):
+class Model(torch.nn.Linear):  # type: ignore[misc]
+    def forward(self, labels: torch.Tensor) -> dict[str, torch.Tensor]:
         seen.append(labels)
         return {"loss": self.weight.sum()}
 
 
-seen, data = [], [{"labels": torch.zeros(1)}] * 3
+seen: list[torch.Tensor] = []
+data = [{"labels": torch.zeros(1)}] * 3
 options = {"num_train_epochs": 4, "per_device_train_batch_size": 1, "report_to": "none"}
 with tempfile.TemporaryDirectory() as folder:
     arguments = TrainingArguments(folder, gradient_accumulation_steps=2, use_cpu=True, **options)
