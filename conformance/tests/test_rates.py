@@ -102,3 +102,8 @@ def test_the_rates_are_the_codes_where_only_the_documentation_is_wrong(cli, call
     assert json.loads(result.stdout)["rates"] == [pytest.approx(rate)]
     assert "not by its documentation" in result.stderr
     assert not cli("rates", call, "--steps", "0:3").stderr
+
+
+def test_it_says_that_the_rate_is_assumed_also_under_a_high_floor(cli):
+    call = "transformers.get_polynomial_decay_schedule_with_warmup(optimizer, 1, 4, lr_end=0.7)"
+    assert "does not give the optimizer's rate" in cli("rates", f"s = {call}").stderr

@@ -149,7 +149,7 @@ def _depends_on_the_rate(found: Found) -> bool:
     try:
         one, other = (
             found.adapter.bindings.meaning(found.call, meaning.Optimizer(rate, 0, 1), (1.0,))
-            for rate in (1.0, 0.5)
+            for rate in (1.0, 2.0)  # A lower one could be below the call's floor.
         )
     except meaning.Invalid:
         return False
