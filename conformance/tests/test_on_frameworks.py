@@ -24,13 +24,22 @@ FINDINGS = [
 ]
 
 
+# These releases do not work beside the pinned JAX.
+COMPANIONS = {
+    "optax==0.2.2": ["jax==0.4.38"],
+    "optax==0.2.6": ["jax==0.7.2"],
+    "optax==0.2.7": ["jax==0.7.2"],
+}
+
+
 def told(adapter, finding, script, folder):
     """Its exit status and output, in the pinned release or else the last that has the fault."""
     install = []
     if finding not in adapter.current_findings:
         tried = adapter.history.tried(finding.id)
         release = [each for each in tried if tried[each] == "affected"][-1]
-        install = [f"{adapter.environment.distribution}=={release}"]
+        old = f"{adapter.environment.distribution}=={release}"
+        install = [old, *COMPANIONS.get(old, [])]
     (folder / "script.py").write_text(script, encoding="utf-8")
     done = subprocess.run(
         [built(adapter, print, install).python, "script.py"],

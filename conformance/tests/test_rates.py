@@ -106,4 +106,7 @@ def test_the_rates_are_the_codes_where_only_the_documentation_is_wrong(cli, call
 
 def test_it_says_that_the_rate_is_assumed_also_under_a_high_floor(cli):
     call = "transformers.get_polynomial_decay_schedule_with_warmup(optimizer, 1, 4, lr_end=0.7)"
-    assert "does not give the optimizer's rate" in cli("rates", f"s = {call}").stderr
+    assert (
+        "does not give the optimizer's rate"
+        in cli("rates", f"def f(optimizer): return {call}").stderr
+    )

@@ -14,13 +14,14 @@ from lrparity_adapters.kit.adapter import Adapter
 from lrparity_adapters.kit.finding import Finding
 from lrparity_adapters.kit.history import History, Standing, ordinal
 from lrparity_reports.runfile import Selection
+from lrparity_reports.text import one_line
 
 Unheard = Callable[[str], Sequence[Finding]]
 """Given a release: the findings whose witnesses are to be run in it."""
 
 
 def measure(
-    adapter: Adapter, interpreter: Interpreter, unheard: Unheard
+    adapter: Adapter, interpreter: Interpreter, unheard: Unheard, say: Callable[[str], None]
 ) -> tuple[str, dict[str, Standing]]:
     """The release in the interpreter, and how the findings stand in it. Raises `SetupError`."""
     hearing = Hearing(adapter)
@@ -30,7 +31,11 @@ def measure(
         witnesses = _witnesses(adapter, hearing, asked)
         for each in tried(witnesses, worker, adapter.findings):
             hearing.hear(each)
-    return version, {id_: hearing.standing(finding) for id_, finding in asked.items()}
+    standings = {id_: hearing.standing(finding) for id_, finding in asked.items()}
+    for id_, standing in standings.items():
+        if standing in (None, "unclear") and (detail := hearing.details.get(id_)):
+            say(one_line(f"{id_} is {standing or 'untried'} in {version}: {detail}"))
+    return version, {id_: standing for id_, standing in standings.items() if standing}
 
 
 def _witnesses(adapter: Adapter, hearing: Hearing, ids: Iterable[str]) -> list[Item]:

@@ -50,7 +50,7 @@ class Survey:
             self._say(f"{self.adapter.name} {release} cannot be tried: {error}")
 
     def hear(self, interpreter: Interpreter) -> None:
-        release, standings = measure(self.adapter, interpreter, self._unheard)
+        release, standings = measure(self.adapter, interpreter, self._unheard, self._say)
         self._heard.add(release)
         self.history.record(release, standings)
         self.save()

@@ -11,7 +11,7 @@ from lrparity._trials.item import Item
 from lrparity_adapters.kit.adapter import Adapter
 from lrparity_adapters.kit.finding import Finding, Witness
 from lrparity_adapters.kit.history import Standing
-from lrparity_reports.runfile import CHECKED, Evidence
+from lrparity_reports.runfile import CHECKED, PASSING, Evidence
 
 
 class Hearing:
@@ -24,6 +24,8 @@ class Hearing:
         self.testimony = defaultdict(set)
         self._shown: set[str | None] = set()
         self._verdicts: dict[str, set[str]] = defaultdict(set)
+        self.details: dict[str, str] = {}
+        """For each finding, what its first witness that did not pass came to."""
 
     def called(self, item: Item) -> Iterator[tuple[Finding, Witness]]:
         """The findings that the item is a witness of."""
@@ -41,6 +43,8 @@ class Hearing:
         self._shown.update(fault.finding for fault in faults)
         for finding, witness in self.called(tried.trial.item):
             self._verdicts[finding.id].add(judgement.verdict)
+            if judgement.verdict not in PASSING:
+                self.details.setdefault(finding.id, judgement.detail)
             if judgement.verdict in CHECKED:
                 shown = next((f for f in faults if _bears_out(finding, witness, f)), None)
                 alike = judgement.faults or any(f.finding == finding.id for f in faults)
@@ -49,9 +53,12 @@ class Hearing:
                 )
         return shown
 
-    def standing(self, finding: Finding) -> Standing:
+    def standing(self, finding: Finding) -> Standing | None:
+        """None if a witness could not run on this machine, so that another may try it."""
         if finding.id in self._shown:
             return "affected"
+        if "not_run" in self._verdicts[finding.id]:
+            return None
         if self.testimony[finding.id] == {"passed"} and not finding.platform_dependent:
             return "free"
         return "absent" if self._verdicts[finding.id] == {"unsupported"} else "unclear"
