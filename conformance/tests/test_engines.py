@@ -30,8 +30,8 @@ def test_what_is_predicted_after_a_resume(name, case, at, finding, rates):
     adapter = registry.load(name)
     trial = Trial(plan(adapter, Selection(scenarios=["checkpoint"], keyword=case)).items[0])
     takes = {take.at or 0: take for take in trial.script.takes}
-    assert not known.forecast(trial, takes[0], Trace(), adapter.findings).applied
-    found = known.forecast(trial, takes[at], Trace(), adapter.findings)
+    assert not known.forecast(trial, takes[0], Trace(), adapter.current_findings).applied
+    found = known.forecast(trial, takes[at], Trace(), adapter.current_findings)
     assert list(found.applied) == [finding]
     assert found.schedule.rates(range(at, at + len(rates))) == rates
 
