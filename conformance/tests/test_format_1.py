@@ -7,6 +7,7 @@ baseline, candidate  gate -f jax optax==0.2.7 optax==0.2.6 --with jax==0.7.2 --j
 
 import json
 import shutil
+import tomllib
 from pathlib import Path
 
 import msgspec
@@ -14,7 +15,8 @@ import pytest
 from click.testing import CliRunner
 
 from lrparity._cli import main
-from lrparity_reports import merging, storage
+from lrparity_adapters import registry
+from lrparity_reports import format_1, merging, storage
 
 FILES = Path(__file__).parent / "format_1"
 
@@ -96,3 +98,12 @@ def test_a_stored_baseline_blocks_a_real_regression_until_its_accept_file_is_giv
     assert lrparity("gate candidate new").exit_code == 0
     assert lrparity("gate baseline new").exit_code == 1
     assert lrparity("gate baseline new --accept accept.toml").exit_code == 0
+
+
+@pytest.mark.parametrize("name", registry.NAMES)
+def test_describing_the_fault_of_an_older_release_does_not_hide_it_from_a_stored_baseline(name):
+    adapter = registry.load(name)
+    table = tomllib.loads(Path(format_1.__file__).with_suffix(".toml").read_text())
+    trainers = {trainer.api for trainer in adapter.trainers}  # Format 1 ran none.
+    for finding in (each for each in adapter.findings if each not in adapter.current_findings):
+        assert set(finding.apis) - trainers <= set(table.get(finding.id, ())), finding.id
