@@ -126,6 +126,7 @@ def test_skipped_updates_are_harmless(tmp_path, seed):
 
 @pytest.mark.parametrize("skips", [False, True])
 @pytest.mark.parametrize("seed", [*range(6), 25, 34])  # The last two have only three digits.
+@pytest.mark.slow
 def test_the_schedule_is_recognised(tmp_path, seed, skips):
     run = Run.drawn(draw := random.Random(f"recognised {seed}"))
     rate = skipping(run, draw) if skips else run.rate

@@ -123,6 +123,7 @@ def test_a_narrowed_run_leaves_a_wider_one_and_says_so(cli):
 
 
 @pytest.mark.parametrize("fault", ["late", "no-way-back"])
+@pytest.mark.slow
 def test_explore_saves_a_shrunk_case_that_run_replays(cli, fault):
     search = ("explore", "-f", "fake", *HERE, "--seed", 1, "--examples", 100, "--seconds", 300)
     assert cli(*search, fault=fault).exit_code == 1
@@ -131,6 +132,7 @@ def test_explore_saves_a_shrunk_case_that_run_replays(cli, fault):
     assert cli(*replay).exit_code == 0
 
 
+@pytest.mark.slow
 def test_explore_raises_no_false_alarm(cli):
     done = cli("explore", "-f", "fake", *HERE, "--seed", 1, "--examples", 450, "--seconds", 300)
     assert (done.exit_code, done.stdout) == (0, "450 examples: 0 known faults, 0 new\n")

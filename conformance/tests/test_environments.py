@@ -99,6 +99,7 @@ def test_no_wheel_is_not_blamed_on_the_network_and_no_network_not_on_the_machine
         (["1.0", "1.0+cpu"], True, "1.0", "3.0 GB"),
     ],
 )
+@pytest.mark.slow
 def test_the_cpu_build_is_taken_unless_the_gpu_is_asked_for(
     fake, tmp_path, monkeypatch, offered, gpu, build, size
 ):

@@ -38,3 +38,8 @@ def test_several_processes_run_a_framework_once(tmp_path):
     assert (len(run.results), run.selection.picked) == (run.planned, 0)
     # The fake has items enough for two workers.
     assert (tmp_path / "starts").read_text() == "started\n" * min(cores(), 2)
+
+
+def test_it_is_found_by_its_name_where_it_is_installed(tmp_path):
+    by_name = "-p", "lrparity.harness", "--pyargs", "lrparity.harness"
+    assert harness(tmp_path, *by_name, "-n", "2", "--framework", "fake", "-k", "three").results

@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import msgspec
 import pytest
@@ -15,23 +14,16 @@ from lrparity._suite.plan import Plan, plan, plan_of
 from lrparity._trials.item import Item
 from lrparity._workers import environments
 from lrparity._workers.errors import SetupError
+from lrparity.harness import WRITTEN
 from lrparity_adapters import registry
 from lrparity_adapters.kit.call import InputError
 from lrparity_reports import storage
 from lrparity_reports.errors import ReportError
 from lrparity_reports.runfile import Run, Selection
 
-_WRITTEN = pytest.StashKey[list[str]]()
 
-
-def pytest_addoption(parser: pytest.Parser) -> None:
-    group = parser.getgroup("lrparity")
-    group.addoption(
-        "--framework", action="append", help=f"{registry.HELP}. Default: all the built-in ones."
-    )
-    group.addoption("--python", help="Use this interpreter as it is.")
-    group.addoption("--full", action="store_true", help="Add the sweeps and long runs.")
-    group.addoption("--out", type=Path, default=Path("build/runs"), help="For the run files.")
+def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
+    pluginmanager.import_plugin("lrparity.harness")
 
 
 @cache
@@ -40,7 +32,6 @@ def _plan(framework: str, full: bool) -> Plan:
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
-    # The options are unknown if pytest found this folder only while it was collecting.
     option = metafunc.config.getoption
     frameworks = option("framework", None) or registry.NAMES
     if "item" in metafunc.fixturenames:
@@ -97,19 +88,7 @@ def _execute(config: pytest.Config, framework: str, selected: list[Item]) -> Pat
     else:
         interpreter = environments.built(whole.adapter, print)
     path = storage.write(execute(plan_of(whole.adapter, selection, items), interpreter), out)
-    written = config.stash.setdefault(_WRITTEN, [])
+    written = config.stash.setdefault(WRITTEN, [])
     written.append(storage.wrote(path))
     getattr(config, "workeroutput", {})["lrparity"] = written
     return path
-
-
-@pytest.hookimpl(optionalhook=True)
-def pytest_testnodedown(node: Any) -> None:
-    """Under pytest-xdist, the process that prints the summary has run nothing itself."""
-    written = getattr(node, "workeroutput", {}).get("lrparity", [])
-    node.config.stash.setdefault(_WRITTEN, []).extend(written)
-
-
-def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter) -> None:
-    for line in terminalreporter.config.stash.get(_WRITTEN, []):
-        terminalreporter.write_line(line)
